@@ -1,0 +1,40 @@
+BUILD ?= build
+JOBS ?= $(shell nproc)
+TOOLS := $(CURDIR)/.tools
+PYTHON := $(TOOLS)/python/bin/python
+
+.PHONY: all demo test check lint format bench clean
+
+all: $(BUILD)/build.ninja
+	@ninja --quiet -C $(BUILD) -j $(JOBS)
+
+$(BUILD)/build.ninja:
+	cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+
+demo:
+	@scripts/setup.sh build demo
+	@$(MAKE) --no-print-directory all
+	@scripts/demo.sh $(BUILD)/jostle
+
+test:
+	@scripts/setup.sh build test
+	@$(MAKE) --no-print-directory check
+
+# The tests, without the set-up. ARGS goes to pytest: make check ARGS='-k timezone'
+check: all
+	@ninja --quiet -C $(BUILD) -j $(JOBS) unit-tests
+	@JOSTLE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(ARGS)
+
+# FILES narrows both of these: make lint FILES=src/model/run.c
+lint: $(BUILD)/build.ninja
+	@scripts/lint.sh $(BUILD) $(FILES)
+
+format:
+	@scripts/lint.sh --fix $(BUILD) $(FILES)
+
+bench: all
+	@scripts/setup.sh test
+	@JOSTLE_BUILD=$(abspath $(BUILD)) $(PYTHON) bench/main.py $(ARGS)
+
+clean:
+	rm -rf build build-sanitize

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/command.h"
+
+char *help_overview(void);
+char *help_for(const Command *command);

@@ -1,0 +1,36 @@
+#include "factors/factor.h"
+
+#define FACTORS(X)                                                                                 \
+    X(order)                                                                                       \
+    X(workers)                                                                                     \
+    X(timezone)                                                                                    \
+    X(locale)                                                                                      \
+    X(clock)                                                                                       \
+    X(random)                                                                                      \
+    X(file_order)                                                                                  \
+    X(network)                                                                                     \
+    X(timing)                                                                                      \
+    X(delays)                                                                                      \
+    X(repeat)
+
+#define DECLARE(name) extern const Factor name##_factor __attribute__((weak));
+#define ROW(name) &name##_factor,
+FACTORS(DECLARE)
+
+const Factor *const *factors_all(void)
+{
+    static const Factor *const rows[] = {FACTORS(ROW)};
+    static const Factor *present[G_N_ELEMENTS(rows) + 1];
+    for (gsize i = 0, n = 0; i < G_N_ELEMENTS(rows); i++)
+        if (rows[i])
+            present[n++] = rows[i];
+    return present;
+}
+
+const Factor *factor_find(const char *name)
+{
+    const Factor *const *factor = factors_all();
+    while (*factor && !g_str_equal((*factor)->name, name))
+        factor++;
+    return *factor;
+}
