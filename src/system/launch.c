@@ -65,6 +65,14 @@ void launch_append_env(Launch *launch, const char *name, const char *value, cons
     set_joined(launch, name, g_environ_getenv(launch->env, name), separator, value);
 }
 
+void launch_keep_env(Launch *launch, const char *name, const char *value, char separator)
+{
+    launch_append_env(launch, name, value, (char[]){separator, 0});
+    g_autofree char *keeper = g_strconcat("JOSTLE_KEEP_", name, NULL);
+    g_autofree char *kept = g_strdup_printf("%c%s", separator, value);
+    launch_setenv(launch, keeper, kept);
+}
+
 char *launch_scratch_path(const Launch *launch, const char *name)
 {
     return g_build_filename(launch->scratch, name, NULL);

@@ -40,5 +40,7 @@ void launch_setenv(Launch *launch, const char *name, const char *value);
 /* Add to a list such as PYTHONPATH or NODE_OPTIONS, and keep what the user has in it. */
 void launch_prepend_env(Launch *launch, const char *name, const char *value, const char *separator);
 void launch_append_env(Launch *launch, const char *name, const char *value, const char *separator);
+/* Appends, and has the preload library do so again if a script overwrites the variable. */
+void launch_keep_env(Launch *launch, const char *name, const char *value, char separator);
 
 char *launch_scratch_path(const Launch *launch, const char *name);
