@@ -14,5 +14,6 @@ gboolean preload_install(const char *folder, GError **error);
 void preload_attach(const char *folder, Launch *launch);
 
 /* Adds to `run` what the library saw. Returns whether it reached the tests: FALSE if they ran in a
- * program that bypasses libc, as Go and static programs do, or if a wrapper dropped it. */
+ * program that bypasses libc, as Go and static programs do, or if a wrapper dropped it. Only a
+ * trial that started as a new process can tell. */
 gboolean preload_collect(const Launch *launch, Run *run);
