@@ -54,6 +54,12 @@ static gboolean holds_any(const char *folder, const char *const *patterns)
     return FALSE;
 }
 
+gboolean source_is_project(const char *folder)
+{
+    return holds_any(folder, LIST("package.json", "pyproject.toml", "setup.py", "Cargo.toml",
+                                  "pom.xml", "build.gradle*"));
+}
+
 gboolean source_is_foreign_folder(const char *parent, const char *name)
 {
     if (matches_any(name,
@@ -63,8 +69,7 @@ gboolean source_is_foreign_folder(const char *parent, const char *name)
         return TRUE;
     /* These are ordinary names of packages too, so they count only beside a project's manifest. */
     if (g_strv_contains(LIST("build", "dist", "out", "target", "coverage"), name))
-        return holds_any(parent, LIST("package.json", "pyproject.toml", "setup.py", "Cargo.toml",
-                                      "pom.xml", "build.gradle*"));
+        return source_is_project(parent);
     if (g_strv_contains(LIST("bin", "obj"), name))
         return holds_any(parent, LIST("*.csproj"));
     g_autofree char *folder = g_build_filename(parent, name, NULL);

@@ -6,6 +6,9 @@
  * path from the project's root, since the folders above that say nothing. */
 gboolean source_is_test(const char *path);
 
+/* Whether the folder holds the manifest of a package. */
+gboolean source_is_project(const char *folder);
+
 /* Whether the folder `name` in `parent` holds dependencies, build output or a tool's state. */
 gboolean source_is_foreign_folder(const char *parent, const char *name);
 

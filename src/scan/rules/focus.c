@@ -1,0 +1,55 @@
+#include "scan/site.h"
+
+#define REASON_BYTES 200
+
+static Smell judge(const Site *site)
+{
+    gboolean marks = code_has(site, site->before, "(?:@|\\[|, ?)$");
+    if (code_has(site, site->span,
+                 "(?:\\.only|^f(?:it|describe|context)|^F(?:It|Describe|Context))$")) {
+        gboolean titled =
+            code_has(site, (Span){site->span.end, site->whole.end}, "^(?:\\.each|[( ]\\s*['\"`])");
+        return titled ? (Smell){SEVERITY_ERROR, "focuses this test, so the others do not run"}
+                      : NO_SMELL;
+    }
+    if (site->dialect == CSHARP && code_has(site, site->after, "^ *= "))
+        marks = code_has(site, site->before, "(?:Fact|Theory)\\([^()]*$");
+    /* A skip under a condition, or one that is given one, is a statement of what the test needs. */
+    const Statement *outer =
+        &g_array_index(site->outline->statements, Statement, site->statement->parent);
+    gboolean skips =
+        site->is_call && site->before.start == site->before.end &&
+        !code_has(site, outer->head, "^(?:if|unless|else|try|switch|select|case|for)\\b") &&
+        !code_has(site, site->whole, " (?:if|unless) ") &&
+        (site->dialect != JAVASCRIPT || code_has(site, site->arguments, "^\\s*['\"`]"));
+    if (!(site->dialect == JAVASCRIPT || site->dialect == GO || site->dialect == RUBY ? skips
+                                                                                      : marks))
+        return NO_SMELL;
+    Span reason = {site->span.end, MIN(site->later.end, site->span.end + REASON_BYTES)};
+    if (span_matches(site->file->source, reason,
+                     "^[^\\n]*(?i)(?:flak[ye]|intermittent|unreliable|unstable|racy)"))
+        return (Smell){SEVERITY_WARNING, "skips a test because it is flaky"};
+    return (Smell){SEVERITY_INFO, "skips this test everywhere"};
+}
+
+const Rule focused_or_skipped_rule = {
+    .id = "FLK007",
+    .name = "focused-or-skipped",
+    .severity = SEVERITY_ERROR,
+    .summary = "A test is focused or skipped",
+    .why = "Tests that do not run hide failures, and change what runs before the rest.",
+    .fix = "Remove the mark. `jostle quarantine` keeps a flaky test running without failing CI.",
+    .names =
+        {
+            [PYTHON] = "{pytest.mark,unittest}.skip",
+            [JAVASCRIPT] = "{it,test,describe,context,suite,test.describe,test.serial,test."
+                           "concurrent}.{only,skip} "
+                           "{f,x}{it,describe} xtest",
+            [CSHARP] = "Ignore Skip",
+            [GO] = "t.{Skip,Skipf,SkipNow} {F,X}{It,Describe,Context}",
+            [JAVA] = "Disabled Ignore",
+            [RUBY] = "{f,x}{it,describe,context} skip",
+            [RUST] = "ignore",
+        },
+    .judge = judge,
+};

@@ -1,0 +1,110 @@
+#include "scan/site.h"
+
+#define MOCKED                                                                                     \
+    "\\bresponses\\.|requests_mock|httpretty|\\brespx|httpx_mock|aioresponses|(?i:\\bvcr\\b)|"     \
+    "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|MockAdapter|"       \
+    "\\bgock\\.|stub_request|HttpMessageHandler|\\.route\\(|cy\\.intercept\\(|\\bfetch = |"        \
+    "function fetch\\b|(?:patch|setattr|spyOn|stub|stubGlobal|mock)[\\w.]*\\([^\\n]{0,80}"         \
+    "(?:requests|urlopen|httpx|socket|fetch|axios|https?\\b|got\\b)"
+#define HOST                                                                                       \
+    "['\"`](?:(?:https?|wss?|ftp)://(?:[^/@'\"` "                                                  \
+    "]*@)?([\\w.:\\[\\]-]+)|((?:[\\w-]+\\.)+\\w+|localhost)(?::\\d+)?['\"`])"
+#define LOOPBACK "^(?:localhost|127\\.|0\\.0\\.0\\.0|\\[::)"
+/* These resolve nowhere, so no server's health can matter. */
+#define RESERVED                                                                                   \
+    "^[^.]*$|\\.(?:test|invalid|example|local|localhost|html?|json|js|txt)\\.?(?::\\d*)?$|^192\\." \
+    "0\\.2\\.|\\.$"
+#define EXPECTS_FAILURE "(?i)raises|throws|rejects|raise_error"
+
+#define VERBS "{get,post,put,patch,delete,head,request}"
+
+static Smell judge_network(const Site *site)
+{
+    if (!site->is_call || site_has_evidence(site, MOCKED))
+        return NO_SMELL;
+    Span first = site->arguments;
+    /* In Java the address is what the method is called on. */
+    Span method = span_find(site->outline->code, site->span, "\\.?open(?:Connection|Stream)$");
+    if (method.end)
+        first = (Span){site->whole.start, method.start};
+    Span host = site_find_value(site, first, HOST);
+    gboolean only_for_urls = *site->name == '*' || g_str_has_prefix(site->name, "cy.");
+    if (only_for_urls && !(host.end && text_has(site, (Span){host.start - 1, host.start}, "[/@]")))
+        return NO_SMELL;
+    if (!host.end)
+        return (Smell){SEVERITY_INFO, "makes a real request, to a host that is not written here"};
+    if (text_has(site, host, LOOPBACK))
+        return (Smell){SEVERITY_INFO, "needs a server on this machine"};
+    const Statement *outer =
+        &g_array_index(site->outline->statements, Statement, site->statement->parent);
+    if (text_has(site, host, RESERVED) || code_has(site, site->whole, EXPECTS_FAILURE) ||
+        code_has(site, outer->head, EXPECTS_FAILURE))
+        return NO_SMELL;
+    return (Smell){SEVERITY_WARNING, "calls a host beyond this machine"};
+}
+
+static Smell judge_port(const Site *site)
+{
+    if (!site->is_call || code_has(site, site->arguments, "^[^{]*\\b0\\b") ||
+        site_has_evidence(site, "(?:patch|mock)[\\w.]*\\([^\\n]{0,80}(?:socket|net\\b|https?\\b)"))
+        return NO_SMELL;
+    /* What follows the address may be a backlog or a callback. */
+    Span address =
+        span_find(site->outline->code, site->arguments, "^(?:(?!=>|function|func\\()[\\s\\S])*");
+    Span port = site_find_value(
+        site, address, "(?:^|[^\\w.+*-])(?<![+*|-] )([1-9]\\d{3,4}|80|443)(?![\\w.]| *[+*])");
+    if (!port.end || (site->dialect == JAVASCRIPT && code_has(site, site->span, "bind$") &&
+                      !code_has(site, site->span, "(?i)sock|server|udp")))
+        return NO_SMELL;
+    return (Smell){SEVERITY_WARNING, "listens on a fixed port"};
+}
+
+const Rule real_network_rule = {
+    .id = "FLK004",
+    .name = "real-network",
+    .severity = SEVERITY_WARNING,
+    .summary = "The test uses the real network",
+    .why = "The other host can be slow, down, rate-limited or changed.",
+    .fix = "Mock the call, or start a server of the test's own on a free port.",
+    .names =
+        {
+            [PYTHON] = "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
+                       "socket.{create_connection,gethostbyname} *{session,page}.{get,post,goto}",
+            [JAVASCRIPT] =
+                "{,global.,globalThis.,window.,node.,undici.}fetch {axios,got,superagent}." VERBS
+                " axios got http{,s}.{get,request} *page.goto cy.{visit,request}",
+            [CSHARP] =
+                "*.{Get,Post,Put,Delete,GetString,GetStream,GetByteArray,GetFromJson,Goto}Async "
+                "*.DownloadString *WebRequest.Create",
+            [GO] =
+                "{,net.}http.{Get,Post,PostForm,Head} net.{Dial,DialTimeout,LookupHost,LookupIP}",
+            [JAVA] =
+                "*.{openConnection,openStream,getForObject,getForEntity} *Jsoup.connect Socket",
+            [RUBY] = "Net.HTTP.{get,get_response,post,post_form,start} URI.open "
+                     "{HTTParty,Faraday,RestClient,Excon}." VERBS " TCPSocket.{new,open}",
+            [RUST] = "{reqwest,reqwest.blocking,ureq}.{get,post} "
+                     "{,std.net.,tokio.net.}TcpStream.connect",
+        },
+    .judge = judge_network,
+};
+
+const Rule fixed_port_rule = {
+    .id = "FLK006",
+    .name = "fixed-port",
+    .severity = SEVERITY_WARNING,
+    .summary = "A server listens on a fixed port",
+    .why = "A parallel test, another job or the previous run may still hold the port.",
+    .fix = "Listen on port 0, then ask the server which port it got.",
+    .names =
+        {
+            [PYTHON] = "*.bind *{HTTP,TCP,UDP}Server *ThreadingHTTPServer *ThreadingTCPServer "
+                       "*.{start_server,create_server} *make_server",
+            [JAVASCRIPT] = "*.{listen,bind} *WebSocketServer {WebSocket,ws}.Server",
+            [CSHARP] = "*TcpListener *.{Bind,UseUrls} *Prefixes.Add",
+            [GO] = "{net,tls}.{Listen,ListenPacket} *.ListenAndServe",
+            [JAVA] = "*ServerSocket *DatagramSocket *.bind *HttpServer.create *WireMockServer",
+            [RUBY] = "TCPServer.{new,open} *HTTPServer.new *.bind",
+            [RUST] = "*{TcpListener,UdpSocket}.bind",
+        },
+    .judge = judge_port,
+};

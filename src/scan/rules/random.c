@@ -1,0 +1,51 @@
+#include "scan/flow.h"
+
+#define SEEDED                                                                                     \
+    "\\b(?:seed|srand|Seed)(?:\\( *| )(?!\\)|None|time\\.)[\\w(f'\"]|seedrandom\\(|Math\\.random " \
+    "= |"                                                                                          \
+    "(?:patch|setattr|spyOn|stub|receive|mock\\.method)[\\w.]*\\([^\\n]{0,80}\\brand"
+
+static gboolean is_generator(const Site *site)
+{
+    return code_has(site, site->span, "(?:Random|Random\\.new|default_rng|RandomState)$");
+}
+
+static Smell judge(const Site *site)
+{
+    gboolean seeded = is_generator(site) ? code_has(site, site->arguments, "\\S")
+                                         : site_has_evidence(site, SEEDED);
+    if (seeded || !(site->is_call || site->dialect == CSHARP) ||
+        (is_generator(site) && !site->is_call))
+        return NO_SMELL;
+    Flow flow = flow_follow(site);
+    /* Random data that goes in and is expected back passes whatever it is. */
+    FOR_EACH_USE(use, flow)
+    if (use->asserted && !flow.passed)
+        return (Smell){SEVERITY_WARNING, "an assertion depends on an unseeded random value"};
+    return (Smell){SEVERITY_INFO, "uses unseeded random values, so a failure cannot be replayed"};
+}
+
+const Rule unseeded_random_rule = {
+    .id = "FLK003",
+    .name = "unseeded-random",
+    .severity = SEVERITY_WARNING,
+    .summary = "Random values without a seed",
+    .why = "A rare draw fails the test, and nobody can draw it again.",
+    .fix = "Seed the generator. `jostle init` sets up a seed for each test, printed on failure.",
+    .names =
+        {
+            [PYTHON] = "{,numpy.,np.}random.{random,randint,randrange,choice,choices,shuffle,"
+                       "sample,uniform,"
+                       "gauss,getrandbits,randbytes,rand,randn,normal,permutation,Random,"
+                       "RandomState,default_rng}",
+            [JAVASCRIPT] = "Math.random {_,lodash}.{random,sample,shuffle}",
+            [CSHARP] = "{,System.}Random {,System.}Random.Shared",
+            [GO] = "{rand,math.rand,math.rand.v2}.{Intn,IntN,N,Int31,Int31n,Int63,Int63n,Uint32,"
+                   "Uint64,"
+                   "Float32,Float64,Perm,Shuffle}",
+            [JAVA] = "*Math.random {,java.util.}Random *ThreadLocalRandom.current",
+            [RUBY] = "rand {Random,Kernel}.rand Random.new *.{sample,shuffle}",
+            [RUST] = "rand.{random,random_range,thread_rng,rng}",
+        },
+    .judge = judge,
+};

@@ -1,0 +1,166 @@
+#include "scan/site.h"
+
+#define NEARBY_BYTES 160
+
+#define FAKE_TIMERS                                                                                \
+    "(?:patch|setattr|spyOn|stub|receive|mock)[\\w.]*\\([^\\n]{0,80}(?:sleep|setTimeout|\\.time['" \
+    "\"])|"                                                                                        \
+    "\\.sleep = |useFakeTimers\\(|timers\\.enable\\(|FakeTimers\\.install|start_paused|"              \
+    "\\bpause\\(\\);|synctest\\.|autojump_clock"
+/* Being late cannot fail a test that waits for something to run out, or for nothing to happen. */
+#define EXPIRY "(?i)expir|ttl|time[ds]?[ _-]?out\\b|stale|[mac]time|elapse|idle|timestamp"
+#define NEGATION                                                                                   \
+    "(?i)false|\\bnot\\b|not_?(?:to|called|have|in)|never|\\brefute|empty|\\b(?:None|nil|null)"    \
+    "\\b|pending|"                                                                                 \
+    "assert!?\\(!|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 \\{"
+
+static gboolean is_zero(const Site *site, Span duration)
+{
+    return code_has(site, duration, "^\\s*(?:0(?:\\.0)?|[\\w:]+(?:ZERO|\\(0\\)))?\\s*$");
+}
+
+static gboolean lets_time_pass(const Site *site, const Statement *assertion)
+{
+    Span nearby = {site->whole.start - MIN(site->whole.start - site->earlier.start, NEARBY_BYTES),
+                   MIN(site->later.end, site->whole.end + NEARBY_BYTES)};
+    return span_matches(site->file->source, nearby, EXPIRY) ||
+           (site->test && text_has(site, site->test->name, EXPIRY)) ||
+           (assertion && code_has(site, assertion->head, NEGATION) &&
+            !code_has(site, assertion->head,
+                      "(?i)not_?(?:None|nil|null|empty)|not (?:None|nil)|\\berr\\b"));
+}
+
+/* `function` is the one that goes on after the sleep. */
+static Smell judge_pause(const Site *site, const Scope *function, gboolean in_loop)
+{
+    if (site_is_polling(site) || site_has_evidence(site, FAKE_TIMERS))
+        return NO_SMELL;
+    const Statement *assertion = site_next_assertion(site, function->span);
+    /* In a callback that checks nothing, a sleep stands in for slow work. */
+    if (!assertion && function->role == ROLE_CALLBACK)
+        return NO_SMELL;
+    if (in_loop || lets_time_pass(site, assertion))
+        return (Smell){SEVERITY_INFO, "sleeps for a fixed time, probably to let time pass"};
+    gboolean starts_test = function->role == ROLE_TEST &&
+                           !code_has(site, site->earlier, "(?i)assert|expect|require|Fatal");
+    if (assertion ? function->role != ROLE_CALLBACK || site->dialect == JAVASCRIPT
+                  : function->role == ROLE_SET_UP || starts_test)
+        return (Smell){SEVERITY_WARNING, "waits a fixed time for something to happen"};
+    return (Smell){SEVERITY_INFO, "sleeps for a fixed time"};
+}
+
+static gboolean is_in_loop(const Site *site, guint offset)
+{
+    return outline_scope_at(site->outline, offset)->role == ROLE_LOOP;
+}
+
+/* Either `await new Promise(resolve => setTimeout(resolve, 50))`, or a test that goes on in the
+ * timer's callback. */
+static Smell judge_timer(const Site *site)
+{
+    const Scope *function = site->function;
+    Span call = span_inside(site->outline->code, site->arguments.start - 1, site->later.end);
+    Span delay = span_find(site->outline->code, call, ",([^,{}]*),?\\s*$");
+    if (is_zero(site, delay))
+        return NO_SMELL;
+    if (code_has(site, function->header, "^new Promise\\b") &&
+        code_has(site, call, "^\\s*(?:\\(\\) => )?[\\w$]+(?:\\(\\))?\\s*,")) {
+        const Statement *outer = outline_statement_at(site->outline, function->header.start);
+        if (!code_has(site, (Span){outer->span.start, function->header.start}, "^await\\s*$"))
+            return NO_SMELL;
+        gboolean in_loop = is_in_loop(site, function->header.start);
+        do
+            function = outline_parent(site->outline, function);
+        while (function->role == ROLE_LOOP);
+        return judge_pause(site, function, in_loop);
+    }
+    const Statement *first = outline_next(site->outline, site->statement, call);
+    if (site->test && first && site_is_assertion(site, first))
+        return judge_pause(site, function, FALSE);
+    if (function->role == ROLE_SET_UP && code_has(site, call, "^done,"))
+        return judge_pause(site, function, FALSE);
+    return NO_SMELL;
+}
+
+static Smell judge_sleep(const Site *site)
+{
+    if (!site->is_call || is_zero(site, site->arguments))
+        return NO_SMELL;
+    gboolean awaited = code_has(site, site->before, "^await\\s*$");
+    if (!awaited && g_str_has_suffix(site->name, "setTimeout"))
+        return judge_timer(site);
+    /* A sleep that is stored, raced or passed on is a task or a deadline. */
+    gboolean stands_alone = awaited || code_has(site, site->before, "^(?:<-)?$");
+    gboolean blocks = awaited || site->dialect != JAVASCRIPT;
+    if (!stands_alone || !blocks ||
+        (site->dialect == JAVASCRIPT && !code_has(site, site->arguments, "^[^,]*$")) ||
+        (!awaited && code_has(site, site->span, "asyncio|Task\\.Delay") && site_is_discarded(site)))
+        return NO_SMELL;
+    /* One-line callbacks and the arms of a select share their statement with other code. */
+    if (site->whole.start < site->function->span.start ||
+        code_has(site, site->after, "^\\s*(?::|=>)"))
+        return NO_SMELL;
+    return judge_pause(site, site->function, is_in_loop(site, site->span.start));
+}
+
+static Smell judge_browser_wait(const Site *site)
+{
+    gboolean fixed = site->is_call && !is_zero(site, site->arguments) &&
+                     !code_has(site, site->arguments, "^\\s*['\"`\\[]") &&
+                     !site_find_value(site, site->arguments, "['\"`]@").end &&
+                     !code_has(site, site->arguments, "(?i)alias");
+    if (!fixed || site_is_polling(site))
+        return NO_SMELL;
+    return (Smell){SEVERITY_WARNING, "waits a fixed time for the page"};
+}
+
+const Rule fixed_sleep_rule = {
+    .id = "FLK001",
+    .name = "fixed-sleep",
+    .severity = SEVERITY_WARNING,
+    .summary = "A fixed sleep stands in for waiting",
+    .why = "On a busy machine the work takes longer than the sleep, and the test goes on too soon.",
+    .fix = "Wait for the event itself, or poll for the condition with a generous deadline.",
+    .names =
+        {
+            [PYTHON] = "{time,asyncio,trio,anyio,gevent,eventlet}.sleep",
+            [JAVASCRIPT] = "{,window.,global.,globalThis.,timers.promises.}setTimeout *sleep "
+                           "{delay,wait,pause} {Promise,utils,helpers}.{delay,wait} browser.pause",
+            [CSHARP] = "*Thread.Sleep *Task.Delay",
+            [GO] = "time.{Sleep,After}",
+            [JAVA] = "*Thread.sleep *SECONDS.sleep *sleepUninterruptibly",
+            [RUBY] = "sleep Kernel.sleep",
+            [RUST] = "*{thread,time,task}.sleep",
+        },
+    .judge = judge_sleep,
+};
+
+const Rule cypress_wait_rule = {
+    .id = "FLK009",
+    .name = "cypress-wait",
+    .severity = SEVERITY_WARNING,
+    .summary = "cy.wait() with a number",
+    .why = "The page can take longer than that, and every faster run wastes the rest.",
+    .fix = "Wait for an aliased request, as in cy.wait('@save'), or let .should() retry.",
+    .names = {[JAVASCRIPT] = "cy.wait"},
+    .judge = judge_browser_wait,
+};
+
+const Rule wait_for_timeout_rule = {
+    .id = "FLK010",
+    .name = "wait-for-timeout",
+    .severity = SEVERITY_WARNING,
+    .summary = "waitForTimeout() in a browser test",
+    .why = "The page can take longer than that, and every faster run wastes the rest.",
+    .fix = "Use an assertion that retries, such as expect(locator).toBeVisible().",
+    .names =
+        {
+            [PYTHON] = "*.wait_for_timeout",
+            [JAVASCRIPT] = "*.waitForTimeout",
+            [CSHARP] = "*.WaitForTimeoutAsync",
+            [GO] = "*.WaitForTimeout",
+            [JAVA] = "*.waitForTimeout",
+            [RUBY] = "*.wait_for_timeout",
+        },
+    .judge = judge_browser_wait,
+};
