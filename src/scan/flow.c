@@ -15,6 +15,9 @@
 #define ASSIGNMENT                                                                                 \
     "^(?:if |(?:[\\w.]+(?:<[^=]*>)?(?:\\[\\])? +){0,3}?)((?:self\\.|this\\.|@)?[\\w$]+)"           \
     "(?:, \\w+)?(?:: [^=]+)? *[:+]?=(?![=>])"
+#define SEVERAL_ITEMS                                                                              \
+    "(?:[\\[{]|asList\\(|of\\()\\s*(?:[\\w.]++(?:\\([^()]*\\))?|['\"][^'\"]*['\"]),\\s*[^\\s\\]]|" \
+    "\\b(?:expected|want)\\w*\\s*(?:[,);{]|$)"
 #define DIFFERENCE "(?i)since|\\.sub(?:tract)?\\(|between\\(|elapsed"
 
 typedef struct {
@@ -131,8 +134,10 @@ const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
         if (code_has(site, use->whole,
                      "(?i)sort|order(?:by)?\\(|anyorder|equivalent|ElementsMatch|"
                      "CountEqual|match_array|contain_exactly|arrayContaining") ||
-            code_has(site, use->before, "\\b(?:set|Set)(?:<.*>)?\\([\\w.]*\\(?$") ||
-            code_has(site, use->after, "to_set|toSet|collect::<\\w*(?:Set|Map)"))
+            code_has(site, use->before,
+                     "\\b(?:set|Set)(?:<.*>)?\\((?:[\\w.]*\\(?|[\\s\\S]* in [^ ]*)$") ||
+            code_has(site, use->after,
+                     "(?i)\\.(?:sum|max|min|any\\w*|all\\w*)\\(|to_?set|collect::<\\w*(?:Set|Map)"))
             return NULL;
         gboolean counted =
             code_has(site, use->before, "\\b(?:len|Len)\\((?:t, )?(?:list\\()?$|\\bin $") ||
@@ -140,13 +145,16 @@ const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
                      "(?i)^[\\w.()]*\\.(?:length|size|count|len|contains\\w*|include|get\\(\\D)");
         if (counted && code_has(site, use->whole, "^(?=.*\\b1\\b).*(?i:len|size|count)"))
             return NULL;
+        if (counted && use == flow->uses)
+            return NULL;
         gboolean picks =
-            code_has(site, use->after, "\\[-?\\d\\]|(?i)\\.(?:first|last|next|pop|get\\(\\d)") ||
+            code_has(site, use->after, "\\[-?\\d\\]|(?i)\\.(?:first|last|next|get\\(\\d)") ||
             code_has(site, use->before, "\\bnext\\(");
         /* A list of one item has only one order. */
-        gboolean single =
-            code_has(site, use->whole, "(?:[\\s(,!]\\[|asList\\(|of\\(|\\{)[^,\\[\\]{}]*[\\]}](?!\\w)");
-        if (use->asserted && !counted && flow_is_equality(site, use) && (picks || !single))
+        gboolean several = text_has(site, use->whole, SEVERAL_ITEMS) ||
+                           (code_has(site, use->whole, "(?i)join\\(|toString\\(") &&
+                            text_has(site, use->whole, "['\"][^'\"]+[, ][^'\"]+['\"]"));
+        if (use->asserted && !counted && flow_is_equality(site, use) && (picks || several))
             return use;
     }
     return NULL;

@@ -10,7 +10,8 @@
 #define ASSERTION                                                                                  \
     "(?:\\b|_)(?:assert|refute)|Assert\\w*\\.|\\b[eE]xpect(?:\\.soft)?\\s*[({]|\\.[sS]hould\\w*"   \
     "\\b|"                                                                                         \
-    "\\brequire\\.[A-Z]|\\bverify\\(|\\.(?:must|wont)_|\\b(?:[sS]|suite)\\.(?:Equal|True|Less)|"   \
+    "\\brequire\\.[A-Z]|\\b(?:verify|check)\\w*\\(|\\.(?:must|wont)_|\\b(?:[sS]|suite)\\.(?:"      \
+    "Equal|True|Less)|"                                                                            \
     "\\bt\\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|\\w*[eE]quals?|strictSame)" \
     "\\("
 
@@ -218,7 +219,7 @@ gboolean site_is_assertion(const Site *site, const Statement *statement)
     if (code_has(site, head, ASSERTION))
         return TRUE;
     const Statement *body = outline_next(site->outline, statement, statement->span);
-    return body && code_has(site, head, "^if\\b(?! err != nil)") &&
+    return body && code_has(site, head, "^if\\b(?!.*\\berr != nil)") &&
            code_has(site, body->head, "^(?:\\w+\\.)?(?:Fatal|Error|[fF]ail|panic!)");
 }
 

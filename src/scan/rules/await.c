@@ -45,6 +45,17 @@ static Smell judge_javascript(const Site *site)
     return unawaited;
 }
 
+/* A plain function may share the name of an async one. */
+static gboolean is_surely_async(const Site *site)
+{
+    const char *code = site->outline->code;
+    Span rest = site->earlier;
+    for (Span at; (at = span_find_word(code, rest, site->span)).end; rest.start = at.end)
+        if (code_has(site, (Span){rest.start, at.start}, "(?<!async )def $"))
+            return FALSE;
+    return code_has(site, site->function->header, "\\basync def\\b");
+}
+
 static Smell judge(const Site *site)
 {
     if (site->dialect == JAVASCRIPT)
@@ -53,9 +64,9 @@ static Smell judge(const Site *site)
         return site->function->role == ROLE_TEST && code_has(site, site->before, "\\basync $")
                    ? (Smell){SEVERITY_WARNING, "the runner may not wait for an async void test"}
                    : NO_SMELL;
-    /* NUnit's ThrowsAsync blocks, and a plain function may share an async one's name. */
+    /* NUnit's ThrowsAsync blocks. */
     if (!site_is_discarded(site) || site_has_evidence(site, "using NUnit") ||
-        (is_named(site, OWN_ASYNC) && !code_has(site, site->function->header, "\\basync def\\b")))
+        (is_named(site, OWN_ASYNC) && !is_surely_async(site)))
         return NO_SMELL;
     return unawaited;
 }

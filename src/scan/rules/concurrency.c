@@ -1,21 +1,40 @@
 #include "scan/site.h"
 
 #define SYNCHRONISES                                                                               \
-    "(?i)join|wait|<-|\\.(?:result|value|get|take|pop|recv\\w*|receive|acquire|accept|read\\w*|"   \
-    "lock)\\b|"                                                                                    \
+    "(?i)join|wait|<-|\\.(?:result|get|take|pop|recv\\w*|receive|acquire|accept|read\\w*)\\(|\\."  \
+    "Result\\b|"                                                                                   \
     "when(?:all|any)|gather|eventually|until|\\bselect\\b|sleep|delay|shutdown"
 #define WRITTEN                                                                                    \
     "(?<![\\w.])(?<!var |let |int )(@?\\w+)(?:\\[[^\\]\\n]*\\])?(?:\\.\\w+)?"                      \
     "(?: [+-]?= |\\+\\+| << |\\.(?:append|add|Add|push|put|set|store|increment\\w*|fetch_add)\\b)"
 
-static const Smell race = {SEVERITY_WARNING,
-                           "checks the result of background work without waiting for it"};
+#define HANDED_OVER                                                                                \
+    "(?|target=(\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|^ "                                 \
+    "(\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)::)"
+
+static gboolean shares(const Site *site, Span work, const char *pattern, const Statement *assertion)
+{
+    const char *code = site->outline->code;
+    for (Span name; (name = span_find(code, work, pattern)).end; work.start = name.end) {
+        Span read = span_find_word(code, assertion->head, name);
+        /* A method that does more than read may well block until the work is done. */
+        if (read.end && !code_has(site, (Span){read.end, assertion->head.end},
+                                  "(?i)^\\.(?!load|contains|get|is|size|len|count|value)\\w+\\("))
+            return TRUE;
+    }
+    return FALSE;
+}
 
 static gboolean checks_what_it_writes(const Site *site, Span work, const Statement *assertion)
 {
-    const char *code = site->outline->code;
-    for (Span name; (name = span_find(code, work, WRITTEN)).end; work.start = name.end)
-        if (span_find_word(code, assertion->head, name).end)
+    if (shares(site, work, WRITTEN, assertion) || shares(site, work, HANDED_OVER, assertion))
+        return TRUE;
+    /* The work may be a function that the test has just defined. */
+    const Scope *local = outline_scope_at(site->outline, site->earlier.start);
+    for (const Scope *end = (const Scope *)site->outline->scopes->data + site->outline->scopes->len;
+         ++local < end && local->span.end <= site->span.start;)
+        if (span_find_word(site->outline->code, work, local->name).end &&
+            shares(site, local->span, WRITTEN, assertion))
             return TRUE;
     return FALSE;
 }
@@ -57,13 +76,10 @@ static Smell judge_background(const Site *site)
         !code_has(site, (Span){work.start, between.end}, "\\.[sS]tart\\("))
         return NO_SMELL;
     if (checks_what_it_writes(site, work, assertion))
-        return race;
-    if (code_has(site, site->later,
-                 "(?i)join|wait|<-|gather|when(?:all|any)|\\.(?:result|value|get)\\b"))
+        return (Smell){SEVERITY_WARNING,
+                       "checks the result of background work without waiting for it"};
+    if (code_has(site, site->before, "=") || code_has(site, site->later, SYNCHRONISES))
         return NO_SMELL;
-    if (code_has(site, between, "^[\\s;]*(?:\\w+\\.[sS]tart\\(\\)[\\s;]*)?$") &&
-        !code_has(site, work, "(?i)serve|listen"))
-        return race;
     return (Smell){SEVERITY_INFO, "starts background work and never waits for it"};
 }
 
@@ -82,7 +98,7 @@ const Rule unsynchronised_rule = {
             [GO] = "go",
             [JAVA] = "Thread *CompletableFuture.runAsync *{xecutor,ool,ervice}.{submit,execute}",
             [RUBY] = "Thread.{new,start}",
-            [RUST] = "*{thread,tokio,task}.spawn",
+            [RUST] = "{thread,std.thread,tokio,tokio.task}.spawn",
         },
     .judge = judge_background,
 };

@@ -2,7 +2,8 @@
 
 #define MOCKED                                                                                     \
     "\\bresponses\\.|requests_mock|httpretty|\\brespx|httpx_mock|aioresponses|(?i:\\bvcr\\b)|"     \
-    "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|MockAdapter|"       \
+    "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|(?i:fake_?http)|"   \
+    "MockAdapter|"                                                                                 \
     "\\bgock\\.|stub_request|HttpMessageHandler|\\.route\\(|cy\\.intercept\\(|\\bfetch = |"        \
     "function fetch\\b|(?:patch|setattr|spyOn|stub|stubGlobal|mock)[\\w.]*\\([^\\n]{0,80}"         \
     "(?:requests|urlopen|httpx|socket|fetch|axios|https?\\b|got\\b)"
@@ -14,7 +15,7 @@
 #define RESERVED                                                                                   \
     "^[^.]*$|\\.(?:test|invalid|example|local|localhost|html?|json|js|txt)\\.?(?::\\d*)?$|^192\\." \
     "0\\.2\\.|\\.$"
-#define EXPECTS_FAILURE "(?i)raises|throws|rejects|raise_error"
+#define EXPECTS_FAILURE "(?i)(?:raises|throws)\\w*[(<]|rejects|raise_error"
 
 #define VERBS "{get,post,put,patch,delete,head,request}"
 
@@ -51,8 +52,8 @@ static Smell judge_port(const Site *site)
     /* What follows the address may be a backlog or a callback. */
     Span address =
         span_find(site->outline->code, site->arguments, "^(?:(?!=>|function|func\\()[\\s\\S])*");
-    Span port = site_find_value(
-        site, address, "(?:^|[^\\w.+*-])(?<![+*|-] )([1-9]\\d{3,4}|80|443)(?![\\w.]| *[+*])");
+    Span port = site_find_value(site, address,
+                                "(?:^|[^\\w.+*-])(?<![+*|-] )([1-9]\\d{3,4})(?![\\w.]| *[+*])");
     if (!port.end || (site->dialect == JAVASCRIPT && code_has(site, site->span, "bind$") &&
                       !code_has(site, site->span, "(?i)sock|server|udp")))
         return NO_SMELL;

@@ -6,7 +6,7 @@
 #define LISTED_AFTER                                                                               \
     "^(?:\\.(?:keySet|values|entrySet|Keys|Values)(?:\\(\\))?)?\\s*\\.(?:iterator|toString|"       \
     "toArray|stream|"                                                                              \
-    "ToList|ToArray|First|Last|pop|iter|into_iter|keys|into_keys|values)\\("
+    "ToList|ToArray|First|Last|iter|into_iter|keys|into_keys|values)\\("
 
 static gboolean collects_in_order(const Site *site, const Use *use)
 {

@@ -10,6 +10,13 @@ static gboolean is_generator(const Site *site)
     return code_has(site, site->span, "(?:Random|Random\\.new|default_rng|RandomState)$");
 }
 
+static gboolean expects_certain_values(const Site *site, const Use *use)
+{
+    return code_has(site, use->whole, "!=|Not_?Equal|_ne!|not(?:\\.to|_to)") ||
+           code_has(site, use->before, "\\b\\d+(?:,| [<>=]=?) ?$") ||
+           code_has(site, use->after, "^(?:[\\w.()]*(?:,| [<>=]=?)|\\)\\.[\\w. ]+[( <>=]+) ?-?\\d");
+}
+
 static Smell judge(const Site *site)
 {
     gboolean seeded = is_generator(site) ? code_has(site, site->arguments, "\\S")
@@ -20,7 +27,7 @@ static Smell judge(const Site *site)
     Flow flow = flow_follow(site);
     /* Random data that goes in and is expected back passes whatever it is. */
     FOR_EACH_USE(use, flow)
-    if (use->asserted && !flow.passed)
+    if (use->asserted && !flow.passed && expects_certain_values(site, use))
         return (Smell){SEVERITY_WARNING, "an assertion depends on an unseeded random value"};
     return (Smell){SEVERITY_INFO, "uses unseeded random values, so a failure cannot be replayed"};
 }

@@ -1,33 +1,105 @@
 #include "scan/site.h"
 
 #define NEARBY_BYTES 160
+#define STUB_BYTES 150
+#define GUARDED_STATEMENTS 4
 
 #define FAKE_TIMERS                                                                                \
     "(?:patch|setattr|spyOn|stub|receive|mock)[\\w.]*\\([^\\n]{0,80}(?:sleep|setTimeout|\\.time['" \
     "\"])|"                                                                                        \
-    "\\.sleep = |useFakeTimers\\(|timers\\.enable\\(|FakeTimers\\.install|start_paused|"              \
+    "\\.sleep = |useFakeTimers\\(|timers\\.enable\\(|FakeTimers\\.install|start_paused|"           \
     "\\bpause\\(\\);|synctest\\.|autojump_clock"
 /* Being late cannot fail a test that waits for something to run out, or for nothing to happen. */
-#define EXPIRY "(?i)expir|ttl|time[ds]?[ _-]?out\\b|stale|[mac]time|elapse|idle|timestamp"
+#define EXPIRY                                                                                     \
+    "(?i)expir|ttl\\b|(?<!set)time[ds]?[ "                                                         \
+    "_-]?out\\b(?![=:(])|stale|\\b(?:st_)?[mac]time|elapse|idle|timestamp|(?:more|longer|older) "  \
+    "than"
 #define NEGATION                                                                                   \
     "(?i)false|\\bnot\\b|not_?(?:to|called|have|in)|never|\\brefute|empty|\\b(?:None|nil|null)"    \
-    "\\b|pending|"                                                                                 \
-    "assert!?\\(!|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 \\{"
+    "\\b|pending|assert!?\\(!|assert_err|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 \\{|^if [\\w.()]+ \\{"
+#define DENIAL                                                                                     \
+    "(?<![a-z])(?:not?|never|\\w+n't|do(?:es)?nt|still|remains?|unchanged|prevents?)(?![a-z])"
+#define BLOCKS                                                                                     \
+    "(?i)\\.(?:join|wait\\w*|accept|recv\\w*)\\(|<-|\\bselect\\b|eventually|wait_?(?:for|until)"
+
+#define STATED_WAIT                                                                                \
+    "(?i)(?://|#).*(?:\\b(?:wait\\w*|time) (?:\\w+ ){0,2}(?:for|until) |\\b(?:let|give|allow) "    \
+    "(?!time\\b)|settle|propagat)"
+#define READS                                                                                      \
+    "(?i)=.*(?:get|find|list|count|read|load|query|fetch|search|size|len|stat|info|inspect|[._](?" \
+    ":is|has)|calls)|\\.r?(?:un)?lock\\(|^(?:log|print)|^try\\b"
 
 static gboolean is_zero(const Site *site, Span duration)
 {
     return code_has(site, duration, "^\\s*(?:0(?:\\.0)?|[\\w:]+(?:ZERO|\\(0\\)))?\\s*$");
 }
 
-static gboolean lets_time_pass(const Site *site, const Statement *assertion)
+static gboolean waits_for_expiry(const Site *site)
 {
     Span nearby = {site->whole.start - MIN(site->whole.start - site->earlier.start, NEARBY_BYTES),
                    MIN(site->later.end, site->whole.end + NEARBY_BYTES)};
-    return span_matches(site->file->source, nearby, EXPIRY) ||
-           (site->test && text_has(site, site->test->name, EXPIRY)) ||
-           (assertion && code_has(site, assertion->head, NEGATION) &&
+    for (const Scope *scope = site->test; scope; scope = outline_parent(site->outline, scope))
+        if (text_has(site, scope->name, EXPIRY))
+            return TRUE;
+    return span_matches(site->file->source, nearby, EXPIRY);
+}
+
+/* Whether the test has already seen what the assertion says, in an assertion or by polling. */
+static gboolean is_already_so(const Site *site, const Statement *assertion)
+{
+    const char *text = site->outline->text;
+    Span claim = span_find(text, assertion->head, "^[^\\n]{8,}?(?=\\s*(?:\\n|$))");
+    const Statement *previous = site->statement - 1;
+    if (claim.end && claim.end == assertion->head.end &&
+        memmem(text + site->earlier.start, site->earlier.end - site->earlier.start,
+               text + claim.start, claim.end - claim.start))
+        return TRUE;
+    const Scope *loop = outline_scope_at(site->outline, previous->span.start);
+    return loop->role == ROLE_LOOP && code_has(site, loop->header, "^(?:while|until)\\b");
+}
+
+static gboolean waits_for_nothing(const Site *site, const Statement *assertion)
+{
+    Span commented = {site->statement[-1].head.end,
+                      assertion->head.end +
+                          strcspn(site->file->source + assertion->head.end, "\n")};
+    return (code_has(site, assertion->head, NEGATION) &&
             !code_has(site, assertion->head,
-                      "(?i)not_?(?:None|nil|null|empty)|not (?:None|nil)|\\berr\\b"));
+                      "(?i)not_?(?:None|nil|null|empty)|not (?:None|nil)|\\berr\\b")) ||
+           span_matches(site->file->source, commented, "(?i)(?://|#).*" DENIAL) ||
+           (site->test && text_has(site, site->test->name, "(?i)" DENIAL)) ||
+           is_already_so(site, assertion);
+}
+
+/* Whether the assertion looks at what the sleep waited for: it comes soon, with no proper wait
+ * before it, and with nothing but reading in between unless a comment says what is awaited. */
+static gboolean guards(const Site *site, const Statement *assertion)
+{
+    if (assertion - site->statement > GUARDED_STATEMENTS ||
+        code_has(site, (Span){site->whole.end, assertion->head.end}, BLOCKS))
+        return FALSE;
+    Span commented = {site->statement[-1].head.end, site->statement[1].span.start};
+    if (span_matches(site->file->source, commented, STATED_WAIT))
+        return TRUE;
+    for (const Statement *next = site->statement + 1; next < assertion; next++)
+        if (code_has(site, next->head, "\\w\\(|^[\\w.]+$") && !code_has(site, next->head, READS))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean is_relied_on(const Site *site, const Scope *function, const Statement *assertion)
+{
+    /* A test in the style of callbacks goes on in them, but a slow handler sleeps first of all. */
+    Span so_far = {MAX(function->span.start, site->earlier.start), site->whole.start};
+    if (function->role == ROLE_CALLBACK)
+        return site->dialect == JAVASCRIPT && guards(site, assertion) &&
+               code_has(site, function->header, "\\S") && code_has(site, so_far, "\\w\\(");
+    if (assertion)
+        return guards(site, assertion);
+    /* A longer test without an assertion only checks that nothing throws. */
+    gboolean is_stub = function->span.end - function->span.start < STUB_BYTES &&
+                       !code_has(site, function->span, "(?i)assert|expect|spawn|thread\\(");
+    return function->role == ROLE_SET_UP || (function->role == ROLE_TEST && is_stub);
 }
 
 /* `function` is the one that goes on after the sleep. */
@@ -39,12 +111,9 @@ static Smell judge_pause(const Site *site, const Scope *function, gboolean in_lo
     /* In a callback that checks nothing, a sleep stands in for slow work. */
     if (!assertion && function->role == ROLE_CALLBACK)
         return NO_SMELL;
-    if (in_loop || lets_time_pass(site, assertion))
+    if (in_loop || waits_for_expiry(site) || (assertion && waits_for_nothing(site, assertion)))
         return (Smell){SEVERITY_INFO, "sleeps for a fixed time, probably to let time pass"};
-    gboolean starts_test = function->role == ROLE_TEST &&
-                           !code_has(site, site->earlier, "(?i)assert|expect|require|Fatal");
-    if (assertion ? function->role != ROLE_CALLBACK || site->dialect == JAVASCRIPT
-                  : function->role == ROLE_SET_UP || starts_test)
+    if (is_relied_on(site, function, assertion))
         return (Smell){SEVERITY_WARNING, "waits a fixed time for something to happen"};
     return (Smell){SEVERITY_INFO, "sleeps for a fixed time"};
 }
@@ -75,7 +144,8 @@ static Smell judge_timer(const Site *site)
         return judge_pause(site, function, in_loop);
     }
     const Statement *first = outline_next(site->outline, site->statement, call);
-    if (site->test && first && site_is_assertion(site, first))
+    if (site->test && first && site_is_assertion(site, first) &&
+        !code_has(site, first->head, "\\.expect\\("))
         return judge_pause(site, function, FALSE);
     if (function->role == ROLE_SET_UP && code_has(site, call, "^done,"))
         return judge_pause(site, function, FALSE);

@@ -2,6 +2,11 @@
 
 #define UNDOES                                                                                     \
     "finally|ensure|\\bdefer\\b|(?i:cleanup|teardown|finalizer|onTestFinished)|\\.after\\b"
+#define SAVES                                                                                      \
+    "= (?:\\{ "                                                                                    \
+    "?\\.\\.\\.|dict\\()?(?:process\\.(?:env|cwd)|os\\.environ|sys\\.|ENV|global|Date\\.now\\b(?!" \
+    "\\()|Math\\.random\\b(?!\\()|[\\w.:]*(?:[gG]et(?:[eE]nv|Property|Default|Current)|System\\.(" \
+    "?:out|err)|env::var))"
 #define RESTORED_FOR_ALL                                                                           \
     "patch\\.dict\\(|EnvironmentVarGuard|CleanImport|DirsOnSysPath|unstubAllEnvs|ClimateControl|"  \
     "RestoreSystemProperties|(?i:(?:save|restore|preserve|clean|reset|isolate)d?_?(?:env|sys|"     \
@@ -42,9 +47,11 @@ static gboolean is_undone_by_a_hook(const Site *site, Span word)
 static gboolean changes_state(const Site *site)
 {
     if (site->is_call && site->dialect != RUBY)
-        return !code_has(site, site->arguments, ", *null\\s*$");
+        return !code_has(site, site->span, "(?:now|random)$") &&
+               !code_has(site, site->arguments, ", *(?:null|None)\\s*$|^[\\w.]*LC_\\w+$");
     return site->before.start == site->before.end &&
-           code_has(site, site->after, "^(?:\\[[^\\]]*\\]|\\.\\w+)? *=(?![=~])(?! *nil\\b)");
+           code_has(site, site->after,
+                    "^(?:\\[[^\\]]*\\]|\\.\\w+)? *=(?![=~])(?! *(?:nil|undefined)\\b)");
 }
 
 static Smell judge_leak(const Site *site)
@@ -54,18 +61,20 @@ static Smell judge_leak(const Site *site)
     Span word = state_word(site);
     Span rest = {site->whole.end, site->later.end};
     Span all = {site->earlier.start, site->later.end};
-    gboolean saved =
-        mentions(site, site->earlier, word) &&
-        code_has(site, site->earlier, "(?i)(?:old|orig|prev|saved|backup|real)\\w* *:?=");
+    gboolean saved = mentions(site, site->earlier, word) && code_has(site, site->earlier, SAVES);
     if (!word.end || saved || is_undone_by_a_hook(site, word) ||
         site_has_evidence(site, RESTORED_FOR_ALL) ||
         (code_has(site, all, UNDOES) &&
          (mentions(site, rest, word) || mentions(site, site->earlier, word))))
-        return NO_SMELL;
-    if (code_has(site, all, UNDOES "|monkeypatch|\\bwith ") ||
+        return NO_SMELL; /* A base class of the project's own may restore it. */
+    const Scope *suite = outline_enclosing(site->outline, site->test, ROLE_SUITE);
+    if ((suite && code_has(site, suite->header,
+                           "class \\w+(?:\\(| extends | [:<] "
+                           ")(?!(?:unittest\\.)?TestCase\\)|object|Minitest)")) ||
+        code_has(site, all, UNDOES "|monkeypatch|\\bwith ") ||
         code_has(site, rest,
                  "\\bdel(?:ete)?\\b|\\.(?:pop|remove)\\(|Unsetenv|clearProperty|remove_var|, "
-                 "null\\)|= nil|(?i)(?:= |\\(|, )(?:old|orig|prev|saved)"))
+                 "null\\)|= nil|= undefined|(?i)(?:= |\\(|, )(?:old|orig|prev|saved)"))
         return (Smell){SEVERITY_INFO,
                        "changes process-wide state, which a failure may leave changed"};
     return (Smell){SEVERITY_WARNING, "changes process-wide state and never restores it"};
