@@ -12,7 +12,7 @@ typedef enum {
 typedef struct {
     FailureKind kind;
     char *type;      /* "KeyError", or empty */
-    char *message;   /* as reported, cleaned and cut to a few lines */
+    char *message;   /* as reported but for the type, cleaned and cut to a few lines */
     char *place;     /* "test_cart.py:12", or empty */
     char *signature; /* the type, the message's first line without its changing parts, the place */
 } Failure;
@@ -20,6 +20,9 @@ typedef struct {
 /* Any text may be NULL. A type that leads the message is taken from there, and the place is found
  * in the trace, so that a live failure and its copy in a result file have one signature. */
 Failure *failure_new(FailureKind kind, const char *type, const char *message, const char *trace);
+/* A failure that was stored, from its fields. */
+Failure *failure_restore(FailureKind kind, const char *type, const char *message,
+                         const char *place);
 Failure *failure_ref(const Failure *failure);
 void failure_unref(Failure *failure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_unref)

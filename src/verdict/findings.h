@@ -17,9 +17,11 @@ typedef struct {
     GPtrArray *limits;    /* sentences on what a clean result could have missed */
     char *stopped;        /* why the work was cut short, or NULL */
     json_t *test_command; /* how the tests were run, for `repro`; NULL if none were */
+    gboolean provoked;    /* conditions were varied, so the runs' failure rates are not natural */
+    gboolean recorded;    /* the runs come from files or history, and were not made just now */
 } Findings;
 
-/* `command` must be a literal. */
+/* `command` must be a literal. "hunt", "investigate" and "test" start as provoked. */
 Findings *findings_new(const char *command);
 void findings_free(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
