@@ -1,0 +1,18 @@
+# Runs the tests so that only quarantined ones cannot fail the build, then looks for smells.
+# jostle is one file. Put your copy where this job can download it, and set the CI/CD variable
+# JOSTLE_URL to its address. An image that has jostle on its PATH needs neither.
+jostle:
+  # Name an image that has your tests' toolchain, curl and glibc:
+  # image: ...
+  before_script:
+    - |
+      if ! command -v jostle; then
+        bin=$(mktemp -d)
+        curl -fsSL -o "$bin/jostle" "${JOSTLE_URL:?set this variable to the address of your copy of jostle}"
+        chmod +x "$bin/jostle"
+        export PATH="$bin:$PATH"
+      fi
+    - @INSTALL@
+  script:
+    - @GATE@
+    - jostle scan

@@ -1,0 +1,3 @@
+module.exports = {
+  setupFilesAfterEnv: ["<rootDir>/jostle.setup.cjs"],
+};
