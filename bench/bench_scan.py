@@ -42,7 +42,7 @@ def find_corpus(folder: Path) -> tuple[Path, str]:
     # Without Debian's libpython3-testsuite: about one test in ten has something to judge.
     smelly = (ROOT / "tests/fixtures/scan/test_smells.py.txt").read_text()
     plain = "".join(
-        f"\n\ndef test_sum_{n}():\n    total = add({n}, 2, unit='cm')\n    assert total == {n + 2}\n"
+        f"\n\ndef test_sum_{n}():\n    total = add({n}, 2)\n    assert total == {n + 2}\n"
         for n in range(250)
     )
     for number in range(900):
@@ -57,7 +57,9 @@ def run(folder: Path) -> None:
     peer = os.environ.get("UNFLAKE")
     rival = [*shlex.split(peer), "scan"] if peer else [sys.executable, __file__]
     theirs = measure([*rival, str(corpus)], folder)
-    ours = min((measure([JOSTLE, "scan", str(corpus)], folder) for _ in range(3)), key=lambda c: c.wall)
+    ours = min(
+        (measure([JOSTLE, "scan", str(corpus)], folder) for _ in range(3)), key=lambda c: c.wall
+    )
     against = f"scan {megabytes:.0f} MB of {name}, against {'unflake' if peer else 'line regexes'}"
     show_ratio(against, ours.wall, theirs.wall, "10x")
     show_ratio("the same in processor time", ours.cpu, theirs.cpu)

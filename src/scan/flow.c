@@ -8,13 +8,15 @@
 #define CONVERSION                                                                                 \
     "(?:^|\\.)(?:|if|in|not|and|or|return|await|int|int64|float|float64|str|round|floor|abs|Abs|"  \
     "Number|String|list|tuple|iter|next|join|Join|from|sorted|set|len|Since|Sub|between|"          \
-    "duration_since|toMillis|ArrayList|strftime|format|Date)$"
+    "duration_since|toMillis|ArrayList|strftime|format|Date|make)$"
 #define MATCHER                                                                                    \
-    "(?i)assert|expect|should|equal|less|greater|\\b(?:require|t|is)\\.|\\.to(?:be|match)|"        \
+    "(?i)assert|expect|should|equal\\w{0,2}$|less|greater|\\b(?:require|t|is)\\.|\\.to(?:be|"      \
+    "match|contain)"                                                                               \
+    "|"                                                                                            \
     "(?:^|\\.)(?:eql?|to|be|is\\w*|contains\\w*)$"
 #define ASSIGNMENT                                                                                 \
     "^(?:if |(?:[\\w.]+(?:<[^=]*>)?(?:\\[\\])? +){0,3}?)((?:self\\.|this\\.|@)?[\\w$]+)"           \
-    "(?:, \\w+)?(?:: [^=]+)? *[:+]?=(?![=>])"
+    "(?:, \\w+)?(?:(?:: [^=]+)? *[:+]?=(?![=>])|: $)"
 #define SEVERAL_ITEMS                                                                              \
     "(?:[\\[{]|asList\\(|of\\()\\s*(?:[\\w.]++(?:\\([^()]*\\))?|['\"][^'\"]*['\"]),\\s*[^\\s\\]]|" \
     "\\b(?:expected|want)\\w*\\s*(?:[,);{]|$)"
@@ -129,8 +131,8 @@ gboolean flow_is_equality(const Site *site, const Use *use)
 
 const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
 {
-    FOR_EACH_USE(use, *flow)
-    {
+    gboolean picks = FALSE;
+    for (const Use *use = flow->uses; use < flow->uses + flow->count; use++) {
         if (code_has(site, use->whole,
                      "(?i)sort|order(?:by)?\\(|anyorder|equivalent|ElementsMatch|"
                      "CountEqual|match_array|contain_exactly|arrayContaining") ||
@@ -147,9 +149,9 @@ const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
             return NULL;
         if (counted && use == flow->uses)
             return NULL;
-        gboolean picks =
-            code_has(site, use->after, "\\[-?\\d\\]|(?i)\\.(?:first|last|next|get\\(\\d)") ||
-            code_has(site, use->before, "\\bnext\\(");
+        picks = picks ||
+                code_has(site, use->after, "\\[-?\\d\\]|(?i)\\.(?:first|last|next\\b|get\\(\\d)") ||
+                code_has(site, use->before, "\\bnext\\(");
         /* A list of one item has only one order. */
         gboolean several = text_has(site, use->whole, SEVERAL_ITEMS) ||
                            (code_has(site, use->whole, "(?i)join\\(|toString\\(") &&

@@ -19,9 +19,6 @@ typedef struct {
     gboolean passed; /* whether any use is */
 } Flow;
 
-#define FOR_EACH_USE(use, flow)                                                                    \
-    for (const Use *use = (flow).uses; use < (flow).uses + (flow).count; use++)
-
 /* Follows the value through the local variables that it is assigned to. */
 Flow flow_follow(const Site *site);
 

@@ -59,9 +59,7 @@ def test_a_finding_says_why_how_to_fix_and_how_to_confirm(project):
     assert "jostle investigate 'a.test.js::cart > é adds'" in text
 
 
-@pytest.mark.parametrize(
-    "level, code", [("error", 0), ("warning", 1), ("info", 1), ("never", 0)]
-)
+@pytest.mark.parametrize("level, code", [("error", 0), ("warning", 1), ("info", 1), ("never", 0)])
 def test_fail_on(project, level, code):
     project.write("test_a.py", SLEEPER)
     project.jostle("scan", "--fail-on", level, exits=code)
@@ -77,7 +75,14 @@ def test_info_passes_by_default_and_can_be_hidden(project):
 
 
 def test_which_files_are_read(project):
-    names = ["app.py", "build/test_a.py", "tests/a.py", "tests/old/a.py", "node_modules/test_a.py", "ignored/test_a.py"]
+    names = [
+        "app.py",
+        "build/test_a.py",
+        "tests/a.py",
+        "tests/old/a.py",
+        "node_modules/test_a.py",
+        "ignored/test_a.py",
+    ]
     for name in names:
         project.write(name, SLEEPER)
     project.write(".gitignore", "ignored/\n")
@@ -169,7 +174,9 @@ def test_sarif_fits_its_schema(project):
 )
 def test_files_as_people_save_them(project, saved):
     (project.path / "test_a.py").write_bytes(saved)
-    assert [(f["line"], f["column"], f["severity"]) for f in findings(project)] == [(4, 5, "warning")]
+    assert [(f["line"], f["column"], f["severity"]) for f in findings(project)] == [
+        (4, 5, "warning")
+    ]
 
 
 def test_hostile_files_are_named_and_the_rest_is_scanned(project):
@@ -196,6 +203,13 @@ def test_mangled_source_never_crashes(project):
             text = fixture.read_text()
             for _ in range(dice.randint(1, 40)):
                 at = dice.randrange(len(text))
-                text = text[:at] + dice.choice(["", *"(){}[]'\"`\\\n.@#é"]) + text[at + dice.randrange(12) :]
-            project.write(f"tests/{number}{fixture.stem}", text[dice.randrange(300) : dice.randrange(len(text))])
+                text = (
+                    text[:at]
+                    + dice.choice(["", *"(){}[]'\"`\\\n.@#é"])
+                    + text[at + dice.randrange(12) :]
+                )
+            project.write(
+                f"tests/{number}{fixture.stem}",
+                text[dice.randrange(300) : dice.randrange(len(text))],
+            )
     assert findings(project)

@@ -35,8 +35,9 @@ static Smell judge_javascript(const Site *site)
                    ? (Smell){SEVERITY_WARNING, "nothing waits for this asynchronous assertion"}
                    : NO_SMELL;
     }
+    Span arguments = span_inside(site->outline->code, site->arguments.start - 1, rest.end);
     if (!site->is_call || site->before.start != site->before.end || has_callback ||
-        code_has(site, span_find(site->outline->code, rest, "[^\\n]*$"), "\\)\\s*\\.\\w"))
+        !code_has(site, (Span){arguments.end, rest.end}, "^\\)[\\s;]*$"))
         return NO_SMELL;
     /* Work that the test starts and then goes on to wait for by other means is deliberate. */
     if (is_named(site, OWN_ASYNC) &&

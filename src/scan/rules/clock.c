@@ -31,8 +31,7 @@ static Smell judge_wall_clock(const Site *site)
     if (!reads_clock(site) || site_is_polling(site))
         return NO_SMELL;
     Flow flow = flow_follow(site);
-    FOR_EACH_USE(use, flow)
-    {
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++) {
         if (use->subtracted || code_has(site, use->whole, "(?i)deadline|^(?:while|until)\\b"))
             return NO_SMELL;
         /* A time that the test hands over and expects back may be any time. */
@@ -75,10 +74,10 @@ static Smell judge_elapsed(const Site *site)
     if (!reads_clock(site) || site_is_polling(site))
         return NO_SMELL;
     Flow flow = flow_follow(site);
-    FOR_EACH_USE(use, flow)
-    if (use->asserted && use->subtracted && has_upper_bound(site, use))
-        return (Smell){SEVERITY_WARNING, "asserts an upper limit on elapsed time",
-                       use->whole.start};
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++)
+        if (use->asserted && use->subtracted && has_upper_bound(site, use))
+            return (Smell){SEVERITY_WARNING, "asserts an upper limit on elapsed time",
+                           use->whole.start};
     return NO_SMELL;
 }
 

@@ -9,7 +9,7 @@
     "(?: [+-]?= |\\+\\+| << |\\.(?:append|add|Add|push|put|set|store|increment\\w*|fetch_add)\\b)"
 
 #define HANDED_OVER                                                                                \
-    "(?|target=(\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|^ "                                 \
+    "(?|target=((?:self\\.)?\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|^ "                     \
     "(\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)::)"
 
 static gboolean shares(const Site *site, Span work, const char *pattern, const Statement *assertion)
@@ -68,8 +68,9 @@ static Smell judge_background(const Site *site)
     after_work.span.start = work.end;
     const Statement *assertion = site_next_assertion(&after_work, site->test->span);
     if (!assertion ||
-        code_has(site, (Span){work.end - MIN(work.end - work.start, 20), assertion->head.end},
-                 SYNCHRONISES))
+        code_has(site, (Span){work.end - MIN(work.end - work.start, 20), assertion->head.start},
+                 SYNCHRONISES) ||
+        code_has(site, assertion->head, "(?i)join|wait|<-|eventually"))
         return NO_SMELL;
     Span between = {work.end, assertion->head.start};
     if (code_has(site, site->span, "Thread$") &&

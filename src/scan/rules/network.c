@@ -19,9 +19,19 @@
 
 #define VERBS "{get,post,put,patch,delete,head,request}"
 
+/* A framework's test client has the same methods as a real one, and a URI need not be fetched. */
+static gboolean makes_request(const Site *site)
+{
+    if (site->dialect == PYTHON && g_str_has_prefix(site->name, "*") && !strstr(site->name, "page"))
+        return site_has_evidence(site,
+                                 "(?:httpx\\.\\w*Client|requests\\.Session|ClientSession)\\(\\)");
+    return !g_str_has_suffix(site->name, "URI.create") ||
+           code_has(site, site->before, "HttpRequest");
+}
+
 static Smell judge_network(const Site *site)
 {
-    if (!site->is_call || site_has_evidence(site, MOCKED))
+    if (!site->is_call || !makes_request(site) || site_has_evidence(site, MOCKED))
         return NO_SMELL;
     Span first = site->arguments;
     /* In Java the address is what the method is called on. */
@@ -46,7 +56,7 @@ static Smell judge_network(const Site *site)
 
 static Smell judge_port(const Site *site)
 {
-    if (!site->is_call || code_has(site, site->arguments, "^[^{]*\\b0\\b") ||
+    if (!site->is_call || code_has(site, site->arguments, "^(?:(?!\\d{4})[^{])*\\b0\\b") ||
         site_has_evidence(site, "(?:patch|mock)[\\w.]*\\([^\\n]{0,80}(?:socket|net\\b|https?\\b)"))
         return NO_SMELL;
     /* What follows the address may be a backlog or a callback. */
@@ -69,18 +79,19 @@ const Rule real_network_rule = {
     .fix = "Mock the call, or start a server of the test's own on a free port.",
     .names =
         {
-            [PYTHON] = "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
-                       "socket.{create_connection,gethostbyname} *{session,page}.{get,post,goto}",
+            [PYTHON] =
+                "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
+                "socket.{create_connection,gethostbyname} *{session,client}.{get,post} *page.goto",
             [JAVASCRIPT] =
                 "{,global.,globalThis.,window.,node.,undici.}fetch {axios,got,superagent}." VERBS
                 " axios got http{,s}.{get,request} *page.goto cy.{visit,request}",
             [CSHARP] =
                 "*.{Get,Post,Put,Delete,GetString,GetStream,GetByteArray,GetFromJson,Goto}Async "
                 "*.DownloadString *WebRequest.Create",
-            [GO] =
-                "{,net.}http.{Get,Post,PostForm,Head} net.{Dial,DialTimeout,LookupHost,LookupIP}",
-            [JAVA] =
-                "*.{openConnection,openStream,getForObject,getForEntity} *Jsoup.connect Socket",
+            [GO] = "{,net.}http{,.DefaultClient}.{Get,Post,PostForm,Head} "
+                   "net.{Dial,DialTimeout,LookupHost,LookupIP}",
+            [JAVA] = "*.{openConnection,openStream,getForObject,getForEntity} *URI.create "
+                     "*Jsoup.connect Socket",
             [RUBY] = "Net.HTTP.{get,get_response,post,post_form,start} URI.open "
                      "{HTTParty,Faraday,RestClient,Excon}." VERBS " TCPSocket.{new,open}",
             [RUST] = "{reqwest,reqwest.blocking,ureq}.{get,post} "
@@ -99,7 +110,7 @@ const Rule fixed_port_rule = {
     .names =
         {
             [PYTHON] = "*.bind *{HTTP,TCP,UDP}Server *ThreadingHTTPServer *ThreadingTCPServer "
-                       "*.{start_server,create_server} *make_server",
+                       "*{start,create,run}_server {app,uvicorn}.run *make_server",
             [JAVASCRIPT] = "*.{listen,bind} *WebSocketServer {WebSocket,ws}.Server",
             [CSHARP] = "*TcpListener *.{Bind,UseUrls} *Prefixes.Add",
             [GO] = "{net,tls}.{Listen,ListenPacket} *.ListenAndServe",

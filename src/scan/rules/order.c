@@ -13,9 +13,14 @@ static gboolean collects_in_order(const Site *site, const Use *use)
     if (!code_has(site, use->before, "^for(?:each)?\\b.*(?:\\bin|:|\\brange) &?$"))
         return FALSE;
     Span body = {use->after.end, MIN(use->statement->span.end, site->later.end)};
-    Span list =
-        span_find(site->outline->code, body,
-                  "(\\w+)(?: = append\\(| \\+= *[^\\d\\s]|\\.(?:append|push|push_str|Add|add)\\()");
+    Span list = span_find(site->outline->code, body,
+                          "(\\w+)(?: = append\\(| \\+= "
+                          "*[^\\d\\s]|\\.(?:append|push|push_str|Add|add)\\()"); /* Numbers add up
+                                                                                    to the same in
+                                                                                    any order. */
+    if (code_has(site, (Span){list.end, body.end}, "^ \\+=") &&
+        !code_has(site, (Span){site->earlier.start, body.start}, "= (?:\"\"|'')"))
+        return FALSE;
     Span rest = {body.end, site->later.end};
     return span_find_word(site->outline->code, rest, list).end &&
            !code_has(site, rest,
@@ -25,7 +30,10 @@ static gboolean collects_in_order(const Site *site, const Use *use)
 
 static Smell judge_unordered(const Site *site)
 {
-    if (site->dialect == PYTHON && !site->is_call)
+    /* A literal set has no name, so it is found by the call that lists it. */
+    gboolean literal = site->dialect == PYTHON && !g_str_has_suffix(site->name, "set");
+    if (literal ? !code_has(site, site->arguments, "^\\{[^:]*\\}$")
+                : site->dialect == PYTHON && !site->is_call)
         return NO_SMELL;
     /* Small integers hash to themselves, so their order is the same in every run. */
     if (site->dialect == PYTHON &&
@@ -33,16 +41,15 @@ static Smell judge_unordered(const Site *site)
         return NO_SMELL;
     Flow flow = flow_follow(site);
     const Use *assertion = flow_find_order_assertion(site, &flow);
-    FOR_EACH_USE(use, flow)
-    {
-        gboolean listed =
-            code_has(site, use->before, LISTED_BEFORE) || code_has(site, use->after, LISTED_AFTER);
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++) {
+        gboolean listed = literal || code_has(site, use->before, LISTED_BEFORE) ||
+                          code_has(site, use->after, LISTED_AFTER);
         if ((listed && assertion && use <= assertion) || collects_in_order(site, use))
             return (Smell){SEVERITY_WARNING,
                            "an assertion depends on the order of a set or a hash map",
                            use->before.end};
     }
-    if (site->dialect == PYTHON && code_has(site, site->before, "^for .* in $"))
+    if (site->dialect == PYTHON && !literal && code_has(site, site->before, "^for .* in $"))
         return (Smell){SEVERITY_INFO, "iterates over a set, in no fixed order"};
     return NO_SMELL;
 }
@@ -53,8 +60,8 @@ static Smell judge_listing(const Site *site)
         return NO_SMELL;
     Flow flow = flow_follow(site);
     gboolean relied_on = flow_find_order_assertion(site, &flow) != NULL;
-    FOR_EACH_USE(use, flow)
-    relied_on |= collects_in_order(site, use);
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++)
+        relied_on |= collects_in_order(site, use);
     if (!relied_on)
         return NO_SMELL;
     return (Smell){SEVERITY_WARNING, "an assertion depends on the order of a directory listing"};
@@ -70,14 +77,15 @@ const Rule unordered_iteration_rule = {
     /* Sets and maps keep the order of insertion in JavaScript and Ruby. */
     .names =
         {
-            [PYTHON] = "set frozenset",
+            [PYTHON] = "set frozenset list tuple ?.join",
             [CSHARP] = "HashSet ConcurrentDictionary ConcurrentBag",
             [GO] = "map",
             [JAVA] = "{,Concurrent}HashMap HashSet {Set,Map}.of",
-            [RUST] = "{,std.collections.}Hash{Map,Set}.{new,from}",
+            [RUST] = "{,std.collections.}Hash{Map,Set}{,.new,.from}",
         },
-    .line = "^[^\\n]*(?:(?:list|tuple|iter|join)\\(|\\bin |= ?|<>\\()(?:new |make\\()?"
-            "(?:(?:frozen)?set\\(|map\\[|\\w*Hash|Concurrent|(?:Set|Map)\\.of)",
+    .line = "^[^\\n]*(?:(?:list|tuple|join)\\(\\{[^:\\n]*\\}\\)|(?:(?:list|tuple|iter|join)\\(|"
+            "\\bin |[=:] ?|<>\\()(?:new "
+            "|make\\()?(?:(?:frozen)?set\\(|map\\[|\\w*Hash|Concurrent|(?:Set|Map)\\.of))",
     .judge = judge_unordered,
 };
 

@@ -19,16 +19,19 @@ static gboolean expects_certain_values(const Site *site, const Use *use)
 
 static Smell judge(const Site *site)
 {
-    gboolean seeded = is_generator(site) ? code_has(site, site->arguments, "\\S")
-                                         : site_has_evidence(site, SEEDED);
-    if (seeded || !(site->is_call || site->dialect == CSHARP) ||
-        (is_generator(site) && !site->is_call))
+    gboolean seeded =
+        is_generator(site)
+            ? code_has(site, site->arguments, "\\S")
+            : site_has_evidence(
+                  site, SEEDED); /* Go's crypto/rand has an Int too, which takes a source. */
+    if (seeded || code_has(site, site->arguments, "^rand\\.Reader") ||
+        !(site->is_call || site->dialect == CSHARP) || (is_generator(site) && !site->is_call))
         return NO_SMELL;
     Flow flow = flow_follow(site);
     /* Random data that goes in and is expected back passes whatever it is. */
-    FOR_EACH_USE(use, flow)
-    if (use->asserted && !flow.passed && expects_certain_values(site, use))
-        return (Smell){SEVERITY_WARNING, "an assertion depends on an unseeded random value"};
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++)
+        if (use->asserted && !flow.passed && expects_certain_values(site, use))
+            return (Smell){SEVERITY_WARNING, "an assertion depends on an unseeded random value"};
     return (Smell){SEVERITY_INFO, "uses unseeded random values, so a failure cannot be replayed"};
 }
 
@@ -47,9 +50,10 @@ const Rule unseeded_random_rule = {
                        "RandomState,default_rng}",
             [JAVASCRIPT] = "Math.random {_,lodash}.{random,sample,shuffle}",
             [CSHARP] = "{,System.}Random {,System.}Random.Shared",
-            [GO] = "{rand,math.rand,math.rand.v2}.{Intn,IntN,N,Int31,Int31n,Int63,Int63n,Uint32,"
-                   "Uint64,"
-                   "Float32,Float64,Perm,Shuffle}",
+            [GO] =
+                "{rand,math.rand,math.rand.v2}.{Int,Intn,IntN,N,Int31,Int31n,Int63,Int63n,Uint32,"
+                "Uint64,"
+                "Float32,Float64,Perm,Shuffle}",
             [JAVA] = "*Math.random {,java.util.}Random *ThreadLocalRandom.current",
             [RUBY] = "rand {Random,Kernel}.rand Random.new *.{sample,shuffle}",
             [RUST] = "rand.{random,random_range,thread_rng,rng}",

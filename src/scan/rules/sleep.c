@@ -147,7 +147,8 @@ static Smell judge_timer(const Site *site)
     if (site->test && first && site_is_assertion(site, first) &&
         !code_has(site, first->head, "\\.expect\\("))
         return judge_pause(site, function, FALSE);
-    if (function->role == ROLE_SET_UP && code_has(site, call, "^done,"))
+    if ((function->role == ROLE_SET_UP || function->role == ROLE_TEST) &&
+        code_has(site, call, "^done,"))
         return judge_pause(site, function, FALSE);
     return NO_SMELL;
 }
@@ -179,7 +180,8 @@ static Smell judge_browser_wait(const Site *site)
                      !code_has(site, site->arguments, "^\\s*['\"`\\[]") &&
                      !site_find_value(site, site->arguments, "['\"`]@").end &&
                      !code_has(site, site->arguments, "(?i)alias");
-    if (!fixed || site_is_polling(site))
+    if (!fixed || site_is_polling(site) ||
+        (*site->name == '?' && !code_has(site, site->whole, "^cy\\b")))
         return NO_SMELL;
     return (Smell){SEVERITY_WARNING, "waits a fixed time for the page"};
 }
@@ -212,7 +214,7 @@ const Rule cypress_wait_rule = {
     .summary = "cy.wait() with a number",
     .why = "The page can take longer than that, and every faster run wastes the rest.",
     .fix = "Wait for an aliased request, as in cy.wait('@save'), or let .should() retry.",
-    .names = {[JAVASCRIPT] = "cy.wait"},
+    .names = {[JAVASCRIPT] = "cy.wait ?.wait"},
     .judge = judge_browser_wait,
 };
 

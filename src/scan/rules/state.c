@@ -56,6 +56,11 @@ static gboolean changes_state(const Site *site)
 
 static Smell judge_leak(const Site *site)
 {
+    if (site->dialect == PYTHON && g_str_equal(site->name, "global"))
+        return site->function->role == ROLE_TEST && !code_has(site, site->later, UNDOES)
+                   ? (Smell){SEVERITY_INFO,
+                             "changes a module's variable, which later tests will see"}
+                   : NO_SMELL;
     if (site->function->role != ROLE_TEST || !changes_state(site))
         return NO_SMELL;
     Span word = state_word(site);
@@ -92,16 +97,17 @@ const Rule leaked_state_rule = {
         {
             [PYTHON] =
                 "os.environ os.environ.{update,setdefault} os.{putenv,chdir} sys.{modules,argv} "
-                "sys.path.{insert,append} locale.setlocale",
+                "sys.path.{insert,append} locale.setlocale global",
             [JAVASCRIPT] = "process.{env,chdir} global globalThis Date.now Math.random",
             [CSHARP] = "*Environment.{SetEnvironmentVariable,CurrentDirectory} "
                        "*Directory.SetCurrentDirectory "
-                       "*CultureInfo.DefaultThreadCurrentCulture",
+                       "*CultureInfo.{,DefaultThread}CurrentCulture",
             [GO] = "os.{Setenv,Chdir}",
             [JAVA] = "*System.{setProperty,setOut,setErr} *{Locale,TimeZone}.setDefault",
             [RUBY] = "ENV",
             [RUST] = "*env.{set_var,set_current_dir}",
         },
-    .line = "^[^\\n]*(?:[\\w\\]] = |(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
+    .line = "^[^\\n]*(?:\\bglobal \\w|[\\w\\]] = "
+            "|(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
     .judge = judge_leak,
 };

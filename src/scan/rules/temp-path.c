@@ -26,10 +26,11 @@ static Smell judge(const Site *site)
     if (join.end)
         path.before.end = join.start;
     Flow flow = flow_follow(&path);
-    FOR_EACH_USE(use, flow)
-    if (code_has(site, use->whole, WRITES) ||
-        text_has(site, use->whole, "open\\w*[( ][^\\n]*, ?['\"][wax]b?\\+?['\"]"))
-        return (Smell){SEVERITY_WARNING, "writes to a fixed path in the shared temporary folder"};
+    for (const Use *use = flow.uses; use < flow.uses + flow.count; use++)
+        if (code_has(site, use->whole, WRITES) ||
+            text_has(site, use->whole, "open\\w*[( ][^\\n]*, ?['\"][wax]b?\\+?['\"]"))
+            return (Smell){SEVERITY_WARNING,
+                           "writes to a fixed path in the shared temporary folder"};
     return NO_SMELL;
 }
 
