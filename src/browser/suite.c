@@ -1,0 +1,215 @@
+#include "browser/suite.h"
+
+#include "browser/target.h"
+#include "system/error.h"
+
+#define MAX_LINE_BYTES 4096
+#define MAX_FAULTS_LISTED 10
+
+typedef struct {
+    BrowserSuite *suite;
+    BrowserTest *test;
+    gboolean test_has_lines;
+    GHashTable *names;
+    GString *faults;
+    guint fault_count;
+} Reader;
+
+BrowserTest *browser_test_new(const char *name, guint line)
+{
+    BrowserTest *test = g_new(BrowserTest, 1);
+    *test = (BrowserTest){g_strdup(name), line,
+                          g_ptr_array_new_with_free_func((GDestroyNotify)step_free)};
+    return test;
+}
+
+void browser_test_free(BrowserTest *test)
+{
+    g_free(test->name);
+    g_ptr_array_unref(test->steps);
+    g_free(test);
+}
+
+char *browser_test_id(const BrowserSuite *suite, const BrowserTest *test)
+{
+    return g_strconcat(suite->path, "::", test->name, NULL);
+}
+
+static void add_fault(Reader *reader, guint line, const char *message)
+{
+    g_string_append_printf(reader->faults, "%s%s:%u: %s", reader->fault_count++ ? "\n" : "",
+                           reader->suite->path, line, message);
+}
+
+static void start_test(Reader *reader, const char *name, guint line)
+{
+    reader->test = browser_test_new(name, line);
+    reader->test_has_lines = FALSE;
+    g_ptr_array_add(reader->suite->tests, reader->test);
+}
+
+/* A `##` heading with nothing under it is a title. An empty `Test:` is a mistake. */
+static void end_test(Reader *reader, gboolean was_called_test)
+{
+    BrowserTest *test = g_steal_pointer(&reader->test);
+    if (!test)
+        return;
+    if (reader->test_has_lines) {
+        if (!g_hash_table_add(reader->names, test->name))
+            add_fault(reader, test->line, "an earlier test has this name; rename one of them");
+        return;
+    }
+    if (was_called_test)
+        add_fault(reader, test->line, "this test has no steps; add some, or remove it");
+    g_ptr_array_set_size(reader->suite->tests, (int)reader->suite->tests->len - 1);
+}
+
+static void read_step(Reader *reader, const char *line, guint number)
+{
+    if (!reader->test)
+        start_test(reader, reader->suite->name, number);
+    reader->test_has_lines = TRUE;
+    g_autoptr(GError) error = NULL;
+    BrowserStep *step = step_parse(line, number, &error);
+    if (step)
+        g_ptr_array_add(reader->test->steps, step);
+    else
+        add_fault(reader, number, error->message);
+}
+
+static void read_lines(Reader *reader, char **lines)
+{
+    gboolean called_test = FALSE;
+    for (guint i = 0; lines[i] && reader->fault_count < MAX_FAULTS_LISTED; i++) {
+        if (strlen(lines[i]) > MAX_LINE_BYTES) {
+            add_fault(reader, i + 1, "the line is longer than the limit of 4 KiB");
+            continue;
+        }
+        const char *line = g_strstrip(lines[i]);
+        g_autoptr(GMatchInfo) comment = phrase_match("\\s*|\\s*//.*|#(?!#|\\s*test\\s*:).*", line);
+        if (comment)
+            continue;
+        g_autoptr(GMatchInfo) header =
+            phrase_match("(?:#*\\s*(?<test>test)\\s*:|##+)\\s*(?<name>.*)", line);
+        if (!header) {
+            read_step(reader, line, i + 1);
+            continue;
+        }
+        end_test(reader, called_test);
+        g_autofree char *word = phrase_part(header, "test");
+        g_autofree char *name = g_match_info_fetch_named(header, "name");
+        called_test = word != NULL;
+        start_test(reader, name && *name ? name : reader->suite->name, i + 1);
+    }
+    end_test(reader, called_test);
+}
+
+BrowserSuite *suite_parse(const char *text, const char *path, GError **error)
+{
+    g_autoptr(BrowserSuite) suite = g_new0(BrowserSuite, 1);
+    suite->path = g_utf8_make_valid(path, -1);
+    suite->name = g_path_get_basename(suite->path);
+    char *extension = strrchr(suite->name, '.');
+    if (extension && extension != suite->name)
+        *extension = '\0';
+    suite->source = g_strdup(text);
+    suite->tests = g_ptr_array_new_with_free_func((GDestroyNotify)browser_test_free);
+    if (strlen(text) > SUITE_MAX_BYTES || !g_utf8_validate(text, -1, NULL)) {
+        fail_usage(error, "'%s' must be UTF-8 text of at most 4 MiB", path);
+        return NULL;
+    }
+
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) faults = g_string_new(NULL);
+    const char *start = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
+    g_auto(GStrv) lines = g_strsplit_set(start, strchr(text, '\n') ? "\n" : "\r", -1);
+    read_lines(&(Reader){.suite = suite, .names = names, .faults = faults}, lines);
+    if (faults->len)
+        fail_usage(error, "%s", faults->str);
+    else if (!suite->tests->len)
+        fail_usage(error, "'%s' has no tests; start one with a line such as '# Test: Search'",
+                   path);
+    return faults->len || !suite->tests->len ? NULL : g_steal_pointer(&suite);
+}
+
+void browser_suite_free(BrowserSuite *suite)
+{
+    g_free(suite->path);
+    g_free(suite->name);
+    g_free(suite->source);
+    g_ptr_array_unref(suite->tests);
+    g_free(suite);
+}
+
+char *address_resolve(const char *address, const char *base)
+{
+    g_autoptr(GMatchInfo) whole = phrase_match("(?:[a-z][\\w+.-]*://|about:|data:).*", address);
+    if (whole)
+        return g_strdup(address);
+    g_autoptr(GMatchInfo) host = phrase_match("(?:localhost|[\\w.-]+:\\d+)(?:[/?#].*)?", address);
+    if (host)
+        return g_strconcat("http://", address, NULL);
+    g_autofree char *start = base ? address_resolve(base, NULL) : NULL;
+    if (!start)
+        return NULL;
+    return g_strconcat(start, g_str_has_suffix(start, "/") ? "" : "/", address + (*address == '/'),
+                       NULL);
+}
+
+char *browser_test_base(const BrowserTest *test, const char *base)
+{
+    for (guint i = 0; !base && i < test->steps->len; i++) {
+        const BrowserStep *step = browser_test_step(test, i);
+        g_autofree char *whole = step->kind == STEP_GO ? address_resolve(step->text, NULL) : NULL;
+        g_autoptr(GMatchInfo) match =
+            whole ? phrase_match("(?<site>https?://[^/?#]+).*", whole) : NULL;
+        if (match)
+            return phrase_part(match, "site");
+    }
+    return g_strdup(base);
+}
+
+gboolean browser_test_opens_page(const BrowserTest *test)
+{
+    guint first = 0;
+    while (first + 1 < test->steps->len && browser_test_step(test, first)->kind == STEP_SLEEP)
+        first++;
+    return browser_test_step(test, first)->kind == STEP_GO;
+}
+
+static gboolean check_test(const BrowserSuite *suite, const BrowserTest *test, const char *base,
+                           GError **error)
+{
+    if (!base && !browser_test_opens_page(test))
+        return fail_usage(error,
+                          "%s:%u: the test opens no page; begin it with 'go to', or pass "
+                          "--base-url",
+                          suite->path, test->line);
+    g_autofree char *own_base = browser_test_base(test, base);
+    for (guint i = 0; i < test->steps->len; i++) {
+        const BrowserStep *step = browser_test_step(test, i);
+        g_autofree char *whole =
+            step->kind == STEP_GO ? address_resolve(step->text, own_base) : NULL;
+        if (step->kind == STEP_GO && !whole)
+            return fail_usage(error,
+                              "%s:%u: '%s' is not a whole address; begin it with http:// or "
+                              "https://, or pass --base-url",
+                              suite->path, step->line, step->text);
+    }
+    return TRUE;
+}
+
+gboolean suite_check_addresses(const BrowserSuite *suite, const char *base, GError **error)
+{
+    g_autofree char *whole =
+        base && g_utf8_validate(base, -1, NULL) ? address_resolve(base, NULL) : NULL;
+    if (base && !whole)
+        return fail_usage(error,
+                          "--base-url needs an address such as http://localhost:3000, not "
+                          "'%s'",
+                          base);
+    for (guint i = 0; i < suite->tests->len; i++)
+        if (!check_test(suite, suite->tests->pdata[i], base, error))
+            return FALSE;
+    return TRUE;
+}
