@@ -1,0 +1,17 @@
+#pragma once
+
+#include <glib.h>
+
+/* The comments around a runtime at the end of a file. */
+#define MARK_BEGIN "// jostle:begin"
+#define MARK_END "// jostle:end"
+
+/* Whether the text holds one of our runtimes, and so has been injected. */
+gboolean marks_have_runtime(const char *text, gsize length);
+
+/* The text without all that rewrite_file() adds. It needs no parse, so it keeps any edit, and
+ * copes with a formatter's line breaks. `offsets`, if not NULL, gains the gsize of each mark. */
+GString *marks_remove(const char *text, gsize length, GArray *offsets);
+
+/* The same for what FlakeMonster adds. */
+GString *marks_remove_flakemonster(const char *text, gsize length, GArray *offsets);
