@@ -10,11 +10,14 @@
 void *find_next(const char *name)
 {
     KEEP_ERRNO;
-#ifdef __x86_64__
+#if defined(__x86_64__)
     /* Before glibc 2.36, dlsym gives the oldest version of these, which behaves differently. */
-    if (program_is_among(name, " pthread_cond_timedwait pthread_cond_wait pthread_cond_signal"
-                               " pthread_cond_broadcast "))
+    if (strncmp(name, "pthread_cond_", 13) == 0 && !strstr(name, "clock"))
         return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+    if (strcmp(name, "timer_settime") == 0)
+        return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.3");
+    if (strncmp(name, "posix_spawn", 11) == 0)
+        return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
 #endif
     return dlsym(RTLD_NEXT, name);
 }

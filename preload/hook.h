@@ -74,6 +74,8 @@ const Settings *settings(void);
 
 void log_event(PreloadEvent event, pid_t pid, const char *text);
 
+void restore_kept_variables(void);
+
 /* Adds to the end of a file. Returns its new length, or -1. */
 off_t append_to_file(const char *path, const char *data, size_t length);
 
@@ -84,4 +86,11 @@ static inline uint64_t mix(uint64_t x)
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
     x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
     return x ^ (x >> 31);
+}
+
+static inline uint64_t hash_text(uint64_t seed, const char *text)
+{
+    for (seed = mix(seed); *text; text++)
+        seed = mix(seed ^ (unsigned char)*text);
+    return seed;
 }

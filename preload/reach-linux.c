@@ -53,6 +53,7 @@ __attribute__((constructor)) static void announce_load(int argc, char **argv)
     if (!inside || *inside != '0' || !path || argc < 1)
         return;
     log_event(EVENT_LOADED, getpid(), program_name(path));
+    restore_kept_variables();
 
     const char *program = main_program(argc, argv);
     is_launcher = program_is_launcher(program);

@@ -1,0 +1,68 @@
+/* Moves the date by whole seconds. It still runs at its own pace, and monotonic time is left alone.
+ */
+
+#include "clock.h"
+
+#include <sys/time.h>
+
+/* A deadline from 1980 on is a date. An earlier one counts from the machine's start. That tells
+ * them apart where the clock is hidden, as in a condition variable or a timer. */
+#define FIRST_DATE 315532800
+
+static bool tells_date(clockid_t clock)
+{
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
+           clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
+}
+
+HOOK(int, clock_gettime, clockid_t clock, struct timespec *now)
+{
+    int result = REAL(clock_gettime)(clock, now);
+    if (result == 0 && tells_date(clock))
+        now->tv_sec += settings()->clock_offset;
+    return result;
+}
+
+HOOK(int, gettimeofday, struct timeval *now, void *zone)
+{
+    int result = REAL(gettimeofday)(now, zone);
+    if (result == 0 && now)
+        now->tv_sec += settings()->clock_offset;
+    return result;
+}
+
+HOOK(int, timespec_get, struct timespec *now, int base)
+{
+    int result = REAL(timespec_get)(now, base);
+    if (result == TIME_UTC)
+        now->tv_sec += settings()->clock_offset;
+    return result;
+}
+
+HOOK(time_t, time, time_t *copy)
+{
+    time_t now = REAL(time)(NULL) + settings()->clock_offset;
+    if (copy)
+        *copy = now;
+    return now;
+}
+
+struct timespec kernel_time(clockid_t clock)
+{
+    struct timespec now = {0};
+    REAL(clock_gettime)(clock, &now);
+    return now;
+}
+
+const struct timespec *real_deadline(const struct timespec *deadline, struct timespec *buffer)
+{
+    int64_t offset = settings()->clock_offset;
+    if (!offset || !deadline || deadline->tv_sec < FIRST_DATE)
+        return deadline;
+    *buffer = *deadline;
+    if (__builtin_sub_overflow(deadline->tv_sec, offset, &buffer->tv_sec))
+        return deadline;
+    if (buffer->tv_sec < 1) /* long past, and still a valid time */
+        buffer->tv_sec = 1;
+    return buffer;
+}
