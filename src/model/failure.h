@@ -20,6 +20,9 @@ typedef struct {
 /* Any text may be NULL. A type that leads the message is taken from there, and the place is found
  * in the trace, so that a live failure and its copy in a result file have one signature. */
 Failure *failure_new(FailureKind kind, const char *type, const char *message, const char *trace);
+/* The message of a failed attempt that the runner retried and kept nothing of. */
+#define FAILURE_NOT_KEPT "failed and was retried; the runner kept no message"
+
 /* A failure that was stored, from its fields. */
 Failure *failure_restore(FailureKind kind, const char *type, const char *message,
                          const char *place);

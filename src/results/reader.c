@@ -1,0 +1,119 @@
+#include "results/reader.h"
+
+#include "system/text.h"
+
+#include <sys/mman.h>
+
+#define MAX_ID_BYTES 4000
+#define MAX_RETRIES 100
+/* A multiple of any page size. */
+#define RELEASE_BYTES (2 << 20)
+
+TestIndex reader_test(Reader *reader)
+{
+    /* Only clean ids get into the table, so one that is found there needs no cleaning. */
+    TestIndex test = test_table_find(reader->tests, reader->id->str);
+    if (test != NO_TEST)
+        return test;
+    g_autofree char *clean = text_clean(reader->id->str, MAX_ID_BYTES);
+    g_string_assign(reader->id, g_strdelimit(clean, "\n", ' '));
+    return test_table_add(reader->tests, clean);
+}
+
+Listing *reader_listing(Reader *reader, TestIndex test)
+{
+    if (test >= reader->listings->len)
+        g_array_set_size(reader->listings, test + test / 4 + 64);
+    return &g_array_index(reader->listings, Listing, test);
+}
+
+TestIndex reader_next_namesake(Reader *reader)
+{
+    TestIndex test = reader_test(reader);
+    guint occurrence = ++reader_listing(reader, test)->count;
+    if (occurrence == 1)
+        return test;
+    if (reader->id->len > MAX_ID_BYTES - 20)
+        g_string_truncate(reader->id, MAX_ID_BYTES - 20);
+    test_id_append_occurrence(reader->id, occurrence);
+    return reader_next_namesake(reader);
+}
+
+void reader_add(Reader *reader, TestIndex test, Status status, double milliseconds,
+                Failure *failure)
+{
+    if (status != STATUS_FAILED)
+        g_clear_pointer(&failure, failure_unref);
+    if (status == STATUS_ABSENT)
+        return;
+    reader->failures += status == STATUS_FAILED;
+    run_add(reader->run, test, status, CLAMP(milliseconds, 0, 1e12), failure);
+}
+
+void reader_add_retried(Reader *reader, TestIndex test, gint64 count)
+{
+    for (gint64 i = 0; i < MIN(count, MAX_RETRIES); i++)
+        reader_add(reader, test, STATUS_FAILED, 0,
+                   failure_restore(FAILURE_ERROR, NULL, FAILURE_NOT_KEPT, NULL));
+}
+
+void reader_start_id(Reader *reader, const char *path)
+{
+    g_string_truncate(reader->id, 0);
+    if (!path || !*path)
+        return;
+    if (g_strcmp0(path, reader->last_path) != 0) {
+        g_free(reader->last_path);
+        g_free(reader->last_relative);
+        reader->last_path = g_strdup(path);
+        reader->last_relative = test_id_relative(path);
+    }
+    g_string_append(reader->id, reader->last_relative);
+    g_string_append(reader->id, "::");
+}
+
+void reader_problem(Reader *reader, const char *at, const char *format, ...)
+{
+    if (reader->run->problem)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *clean = text_clean(what, 400);
+    if (!at) {
+        run_set_problem(reader->run, "%s: %s", reader->name, clean);
+        return;
+    }
+    guint line = 1;
+    const char *start = reader->text.start;
+    for (const char *feed; (feed = memchr(start, '\n', at - start)); start = feed + 1)
+        line++;
+    run_set_problem(reader->run, "%s:%u:%td: %s", reader->name, line, at - start + 1, clean);
+}
+
+void reader_quote_problem(Reader *reader, const char *what, const char *said)
+{
+    said = said ? said + strspn(said, " \t\r\n") : "";
+    reader_problem(reader, NULL, "%s%s%.*s", what, *said ? ": " : "", (int)strcspn(said, "\r\n"),
+                   said);
+}
+
+void reader_note_time(Reader *reader, Span timestamp)
+{
+    if (reader->extra->time || !timestamp.length)
+        return;
+    g_autofree char *text = span_copy(span_before(timestamp, " UTC"));
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, utc);
+    /* Runners write the year 1 or 1970 when they do not know. */
+    if (time && g_date_time_get_year(time) > 1970)
+        reader->extra->time = g_date_time_to_unix(time);
+}
+
+void reader_release(Reader *reader, const char *at)
+{
+    for (; reader->kept_from && at - reader->kept_from > RELEASE_BYTES;
+         reader->kept_from += RELEASE_BYTES)
+        madvise((void *)reader->kept_from, RELEASE_BYTES, MADV_DONTNEED);
+}
