@@ -30,6 +30,7 @@ static void put_run(GString *out, const Findings *findings, guint index)
     put_if_known(out, "commit", run->origin.commit);
     put_if_known(out, "branch", run->origin.branch);
     put_if_known(out, "variant", run->origin.variant);
+    put_if_known(out, "code", run->origin.code);
     if (run->origin.time)
         json_put_whole(out, "time", run->origin.time);
     json_put_close(out, '}');

@@ -4,9 +4,10 @@ static void add(Reader *reader, TestIndex test, const json_t *attempt)
 {
     Status status = status_at(attempt);
     reader_add(reader, test, status, number_at(attempt, "duration"),
-               status == STATUS_FAILED ? failure_new(FAILURE_ERROR, NULL, text_at(attempt, "message"),
-                                                     text_at(attempt, "trace"))
-                                       : NULL);
+               status == STATUS_FAILED
+                   ? failure_new(FAILURE_ERROR, NULL, text_at(attempt, "message"),
+                                 text_at(attempt, "trace"))
+                   : NULL);
 }
 
 static void read_test(Reader *reader, const json_t *entry)
@@ -28,7 +29,8 @@ static void read_test(Reader *reader, const json_t *entry)
         listed++;
     }
     if (listed == 0 && status_at(entry) >= STATUS_PASSED)
-        reader_add_retried(reader, test, MAX(retries, json_is_true(json_object_get(entry, "flaky"))));
+        reader_add_retried(reader, test,
+                           MAX(retries, json_is_true(json_object_get(entry, "flaky"))));
     if (last != status_at(entry) || (last == STATUS_FAILED && listed <= retries))
         add(reader, test, entry);
 }

@@ -55,19 +55,22 @@ static void start_test(Go *go)
 
 Failure *go_failure_from_output(FailureKind kind, const char *output)
 {
-    /* Logs and errors look alike. A test often stops at its error, so the last is the best guess. */
+    /* Logs and errors look alike. A test often stops at its error, so the last is the best guess.
+     */
     const char *message = NULL;
     Span rest = {output, strlen(output)};
     for (Span line; span_take_line(&rest, &line);) {
         Span text = span_trim(line);
         if (span_starts(line, "panic: ") || span_starts(line, "fatal error: "))
             return failure_new(kind, NULL, line.start, line.start);
-        gboolean placed = span_find(span_before(text, " "), ".go:") && span_ends(span_before(text, " "), ":");
-        if (placed || (!message && text.length && !span_starts(text, "=== ") &&
-                       !span_starts(text, "--- ")))
+        gboolean placed =
+            span_find(span_before(text, " "), ".go:") && span_ends(span_before(text, " "), ":");
+        if (placed ||
+            (!message && text.length && !span_starts(text, "=== ") && !span_starts(text, "--- ")))
             message = text.start;
     }
-    g_autofree char *text = message ? span_copy(span_before((Span){message, strlen(message)}, "\n--- ")) : NULL;
+    g_autofree char *text =
+        message ? span_copy(span_before((Span){message, strlen(message)}, "\n--- ")) : NULL;
     return failure_new(kind, NULL, text, NULL);
 }
 
@@ -95,12 +98,14 @@ static const char *sole_running(const Package *package)
     GHashTableIter each;
     gpointer name = NULL;
     gpointer test = NULL;
-    for (g_hash_table_iter_init(&each, package->running); g_hash_table_iter_next(&each, &name, &test);) {
+    for (g_hash_table_iter_init(&each, package->running);
+         g_hash_table_iter_next(&each, &name, &test);) {
         if (((Running *)test)->paused)
             continue;
         const char *shorter = deepest && strlen(deepest) < strlen(name) ? deepest : name;
         deepest = deepest && shorter == name ? deepest : name;
-        if (shorter != deepest && !(g_str_has_prefix(deepest, shorter) && deepest[strlen(shorter)] == '/'))
+        if (shorter != deepest &&
+            !(g_str_has_prefix(deepest, shorter) && deepest[strlen(shorter)] == '/'))
             return NULL;
     }
     return deepest;
@@ -203,10 +208,12 @@ static gboolean read_verdict_line(Go *go, Span line, Span rest)
     name_test(go, verdict);
     Running *test = current_test(go);
     if (test && span_starts(rest, "panic: "))
-        span_append(g_string_append_c(test->output, '\n'), (Span){rest.start, MIN(rest.length, 8192)});
+        span_append(g_string_append_c(test->output, '\n'),
+                    (Span){rest.start, MIN(rest.length, 8192)});
     const char *time = span_find(verdict, " (");
     if (test)
-        end_test(go, status, FAILURE_ERROR, time ? span_seconds(span_between(time + 2, span_end(verdict))) : 0);
+        end_test(go, status, FAILURE_ERROR,
+                 time ? span_seconds(span_between(time + 2, span_end(verdict))) : 0);
     return TRUE;
 }
 

@@ -6,8 +6,9 @@ static const char *after_ci_checkout(const char *path)
     static const struct {
         const char *root;
         guint folders;
-    } checkouts[] = {{"/home/runner/work/", 2}, {"/Users/runner/work/", 2}, {"D:/a/", 2},
-                     {"/__w/", 2},              {"/home/circleci/", 1},     {"/home/vsts/work/", 2}};
+    } checkouts[] = {
+        {"/home/runner/work/", 2}, {"/Users/runner/work/", 2}, {"D:/a/", 2}, {"/__w/", 2},
+        {"/home/circleci/", 1},    {"/home/vsts/work/", 2}};
     for (gsize i = 0; i < G_N_ELEMENTS(checkouts); i++) {
         if (!g_str_has_prefix(path, checkouts[i].root))
             continue;

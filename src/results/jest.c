@@ -3,7 +3,8 @@
 
 static Failure *failure_at(const json_t *messages, gsize index)
 {
-    return failure_new(FAILURE_ERROR, NULL, json_string_value(json_array_get(messages, index)), NULL);
+    return failure_new(FAILURE_ERROR, NULL, json_string_value(json_array_get(messages, index)),
+                       NULL);
 }
 
 static void read_test(Reader *reader, const json_t *file, const json_t *entry)
@@ -43,7 +44,7 @@ static void read_file(Reader *reader, const json_t *file, gboolean by_vitest)
     const char *crash = strstr(message, banner);
     g_autofree char *name = test_id_relative(text_at(file, "name"));
     g_autofree char *what = g_strdup_printf("%s failed outside its tests", name);
-    if (crash || (status_at(file) == STATUS_FAILED && reader->failures == failures_before))
+    if (crash || (text_at_is(file, "status", "failed") && reader->failures == failures_before))
         reader_quote_problem(reader, what, crash ? crash + strlen(banner) : message);
     if (unfinished)
         reader_problem(reader, NULL, "the tests of %s did not finish", name);

@@ -14,7 +14,8 @@ Span json_line_field(Span line, const char *key)
     rest = span_trim(rest);
     gboolean quoted = span_take(&rest, "\"");
     gsize length = 0;
-    while (length < rest.length && (quoted ? rest.start[length] != '"' : !strchr(",} ", rest.start[length])))
+    while (length < rest.length &&
+           (quoted ? rest.start[length] != '"' : !strchr(",} ", rest.start[length])))
         length += 1 + (rest.start[length] == '\\');
     return (Span){rest.start, MIN(length, rest.length)};
 }

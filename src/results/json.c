@@ -83,7 +83,7 @@ static char *close_early(const char *text, gsize damage)
             in_string = !in_string;
         } else if (!in_string && strchr("[{", text[i])) {
             g_string_append_c(closers, text[i] == '[' ? ']' : '}');
-        } else if (!in_string && strchr("]}", text[i]) && closers->len && i + 1 < damage + !text[i + 1]) {
+        } else if (!in_string && strchr("]}", text[i]) && closers->len) {
             open_then = g_string_truncate(closers, closers->len - 1)->len;
             kept = i + 1;
         }
@@ -117,7 +117,9 @@ static gboolean salvage(Reader *reader, Span text, const char *mended, const jso
         return FALSE;
     }
     const char *damage = text.start + MIN((gsize)error->position, text.length);
-    g_autofree char *closed = close_early(mended, error->position);
+    /* The position is just past the token at fault. */
+    gboolean cut_off = json_error_code(error) == json_error_premature_end_of_input;
+    g_autofree char *closed = close_early(mended, error->position - !cut_off);
     g_autoptr(json_t) root = json_loads(closed, JSON_ALLOW_NUL, NULL);
     gboolean was_whole = !reader->run->problem;
     reader_problem(reader, damage, "%s; the results after it are lost",

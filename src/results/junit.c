@@ -83,8 +83,8 @@ static TestIndex identify(Junit *junit, const Suite *suite)
         listing->family = family;
     if (listing->family == family)
         return test;
-    g_autofree char *variant =
-        xml_copy(suite->name.length && !junit->prefix.file.length ? suite->name : junit->prefix.file);
+    g_autofree char *variant = xml_copy(
+        suite->name.length && !junit->prefix.file.length ? suite->name : junit->prefix.file);
     test_id_append_variant(reader->id, variant);
     return reader_test(reader);
 }
@@ -191,7 +191,12 @@ void read_junit(Xml *xml)
 {
     g_autoptr(GString) prefix = g_string_new(NULL);
     Junit junit = {xml, xml->reader, {.text = prefix}, .suites = xml->reader->run->outcomes->len};
+    gboolean took_no_time = span_is(xml_attribute(xml, "name"), "vitest tests") &&
+                            span_is(xml_attribute(xml, "time"), "0");
+    guint passes_before = took_no_time ? run_count(xml->reader->run, STATUS_PASSED) : 0;
     read_suite(&junit, NULL);
+    if (took_no_time && run_count(xml->reader->run, STATUS_PASSED) > passes_before)
+        reader_problem(xml->reader, NULL, "its passes took no time, as when Vitest's worker dies");
     if (junit.claims_tests && junit.cases == 0)
         reader_problem(xml->reader, NULL, "its totals count tests, but it lists none");
     if (junit.claims_failures && !junit.shows_failures && !xml->reader->failures)

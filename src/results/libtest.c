@@ -54,7 +54,7 @@ static void read_verdict(Libtest *libtest, Span line)
     Span name = span_before(line, " ... ");
     Span word = span_between(span_end(name), span_end(line));
     if (!span_take(&word, " ... ") || !(span_starts(word, "ok") || span_starts(word, "FAILED") ||
-                                       span_starts(word, "ignored") || span_starts(word, "bench")))
+                                        span_starts(word, "ignored") || span_starts(word, "bench")))
         return;
     name = span_before(name, " - should panic");
     span_append(g_string_truncate(libtest->reader->id, 0), name);
@@ -86,7 +86,8 @@ gboolean read_libtest(Reader *reader)
     if (!known || (!span_find(head, "test ") && !span_find(head, "\"event\"")))
         return FALSE;
 
-    g_autoptr(GHashTable) unexplained = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) unexplained =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Libtest libtest = {reader, .unexplained = unexplained};
     Span rest = reader->text;
     for (Span line; span_take_line(&rest, &line);) {

@@ -6,7 +6,8 @@ static void make_id(Reader *reader, const json_t *entry)
     const char *full = text_at(entry, "fullTitle");
     reader_start_id(reader, text_at(entry, "file"));
     if (strlen(full) > strlen(title) + 1 && g_str_has_suffix(full, title))
-        g_string_append_printf(reader->id, "%.*s > ", (int)(strlen(full) - strlen(title) - 1), full);
+        g_string_append_printf(reader->id, "%.*s > ", (int)(strlen(full) - strlen(title) - 1),
+                               full);
     g_string_append(reader->id, title);
 }
 

@@ -63,12 +63,13 @@ static GArray *listed_tests(const json_t *analysis, TestTable *table)
         FOR_EACH_AT(entry, analysis, key) {
             if (!json_text_at(entry, "id"))
                 continue;
-            Replayed test = {test_table_add(table, text_at(entry, "id")),
-                             text_at_is(entry, "verdict", "skipped"),
-                             CLAMP(number_at(json_object_get(entry, "durationMs"), "mean"), 0, 1e12),
-                             json_object_get(entry, "passedRuns"),
-                             json_object_get(entry, "failedRuns"),
-                             json_object_get(entry, "failures")};
+            Replayed test = {
+                test_table_add(table, text_at(entry, "id")),
+                text_at_is(entry, "verdict", "skipped"),
+                CLAMP(number_at(json_object_get(entry, "durationMs"), "mean"), 0, 1e12),
+                json_object_get(entry, "passedRuns"),
+                json_object_get(entry, "failedRuns"),
+                json_object_get(entry, "failures")};
             g_array_append_val(tests, test);
         }
     }

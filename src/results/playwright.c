@@ -77,6 +77,7 @@ gboolean read_playwright(Reader *reader, const json_t *root)
         read_suite(reader, item, prefix);
     }
     FOR_EACH_AT(item, root, "errors")
-        reader_quote_problem(reader, "there was an error outside the tests", text_at(item, "message"));
+        reader_quote_problem(reader, "there was an error outside the tests",
+                             text_at(item, "message"));
     return TRUE;
 }

@@ -36,8 +36,8 @@ static gboolean read_any(Reader *reader, GError **error)
     if (refusal)
         return fail_usage(error, "'%s' %s", reader->name, refusal);
     if (!known)
-        g_set_error(error, RESULTS_STRAY, 0, "'%s' is not a test report in a format that jostle reads",
-                    reader->name);
+        g_set_error(error, RESULTS_STRAY, 0,
+                    "'%s' is not a test report in a format that jostle reads", reader->name);
     return known;
 }
 
@@ -131,9 +131,9 @@ gboolean results_read_more(const char *path, TestTable *tests, Run *run, Results
         return refuse_size(path, MAX_HELD_BYTES, error) != NULL;
     gsize taken = 0;
     gsize length = 0;
-    g_autofree char *converted =
-        encoding ? g_convert(text.start, (gssize)text.length, "UTF-8", encoding, &taken, &length, NULL)
-                 : NULL;
+    g_autofree char *converted = encoding ? g_convert(text.start, (gssize)text.length, "UTF-8",
+                                                      encoding, &taken, &length, NULL)
+                                          : NULL;
     if (converted)
         text = (Span){converted, length};
     if (extra->digest && text.length)

@@ -14,18 +14,18 @@ static Failure *read_exception(const json_t *exception)
 gboolean read_rspec(Reader *reader, const json_t *root)
 {
     const json_t *examples = json_object_get(root, "examples");
-    if (!json_is_array(examples) || (!json_object_get(root, "summary_line") &&
-                                     !json_object_get(json_array_get(examples, 0), "full_description")))
+    if (!json_is_array(examples) ||
+        (!json_object_get(root, "summary_line") &&
+         !json_object_get(json_array_get(examples, 0), "full_description")))
         return FALSE;
     const json_t *example = NULL;
     FOR_EACH_AT(example, root, "examples") {
         Status status = status_at(example);
         reader_start_id(reader, text_at(example, "file_path"));
         g_string_append(reader->id, text_at(example, "full_description"));
-        reader_add(reader, reader_next_namesake(reader), status,
-                   1000 * number_at(example, "run_time"),
-                   status == STATUS_FAILED ? read_exception(json_object_get(example, "exception"))
-                                           : NULL);
+        reader_add(
+            reader, reader_next_namesake(reader), status, 1000 * number_at(example, "run_time"),
+            status == STATUS_FAILED ? read_exception(json_object_get(example, "exception")) : NULL);
     }
     if (count_at(json_object_get(root, "summary"), "errors_outside_of_examples_count") > 0)
         reader_problem(reader, NULL, "there were errors outside the examples");

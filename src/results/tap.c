@@ -72,7 +72,8 @@ static void read_description(Span text, Point *point)
             g_string_append_c(point->title, text.start[++i]);
             continue;
         }
-        Span word = span_trim(span_between(text.start + i + 1, c == '#' ? span_end(text) : text.start + i + 1));
+        Span word = span_trim(
+            span_between(text.start + i + 1, c == '#' ? span_end(text) : text.start + i + 1));
         if (word.length >= 4 && (g_ascii_strncasecmp(word.start, "skip", 4) == 0 ||
                                  g_ascii_strncasecmp(word.start, "todo", 4) == 0)) {
             point->status = STATUS_SKIPPED;
@@ -120,8 +121,12 @@ static void keep_value(Span key, char **value, Details *details)
     else if (span_is(key, "type"))
         details->is_suite = g_str_equal(*value, "suite");
     else if (span_is(key, "duration_ms"))
-        *details = (Details){details->message, details->type, details->stack,
-                             span_seconds((Span){*value, strlen(*value)}), TRUE, details->is_suite};
+        *details = (Details){details->message,
+                             details->type,
+                             details->stack,
+                             span_seconds((Span){*value, strlen(*value)}),
+                             TRUE,
+                             details->is_suite};
 }
 
 static void read_yaml(Tap *tap, Details *details)
@@ -154,7 +159,8 @@ static char *comments_after(Span rest)
     GString *text = g_string_new(NULL);
     for (Span line; text->len < 4096 && span_take_line(&rest, &line);) {
         line = span_trim(line);
-        if (!span_take(&line, "#") || span_starts(line, " Subtest") || span_starts(line, " Looks like"))
+        if (!span_take(&line, "#") || span_starts(line, " Subtest") ||
+            span_starts(line, " Looks like"))
             break;
         span_append(text, span_trim(line));
         g_string_append_c(text, '\n');
@@ -244,8 +250,8 @@ static gboolean survey(Tap *tap)
         }
     }
     /* Only its plan, at the end, may show that a stream without numbers is TAP. */
-    tap->announced = span_starts(span_trim(tap->rest), "ok") ||
-                     span_starts(span_trim(tap->rest), "not ok");
+    tap->announced =
+        span_starts(span_trim(tap->rest), "ok") || span_starts(span_trim(tap->rest), "not ok");
     tap->by_tape = found && span_find(tap->rest, "\n# pass  ");
     return found;
 }
@@ -276,7 +282,8 @@ gboolean read_tap(Reader *reader)
         }
     }
     if (waiting->len || !tap.has_plan)
-        reader_problem(reader, span_end(reader->text), "the TAP ends with no plan, so it is cut off");
+        reader_problem(reader, span_end(reader->text),
+                       "the TAP ends with no plan, so it is cut off");
     else if (tap.planned != tap.listed)
         reader_problem(reader, NULL,
                        "the TAP plans %" G_GINT64_FORMAT " tests but lists %" G_GINT64_FORMAT,

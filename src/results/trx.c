@@ -48,8 +48,10 @@ static void read_result(Trx *trx)
 {
     Xml *xml = trx->xml;
     Span outcome = xml_attribute(xml, "outcome");
-    Result result = {xml_attribute(xml, "testId"), xml_attribute(xml, "testName"),
-                     xml_attribute(xml, "startTime"), status_of(outcome),
+    Result result = {xml_attribute(xml, "testId"),
+                     xml_attribute(xml, "testName"),
+                     xml_attribute(xml, "startTime"),
+                     status_of(outcome),
                      1000 * span_seconds(xml_attribute(xml, "duration")),
                      .position = trx->results->len};
     for (guint depth = xml->depth; xml_child(xml, depth);) {
@@ -103,9 +105,9 @@ static void read_summary(Trx *trx)
         for (gboolean infos = span_is(xml->name, "RunInfos"); infos && xml_child(xml, depth + 1);) {
             if (trx->complaint || !span_is(xml_attribute(xml, "outcome"), "Error"))
                 continue;
-            /* xUnit repeats each failure here. */
+            /* xUnit repeats each failure here, and the Testing Platform its code for failures. */
             g_autofree char *text = xml_text(xml);
-            if (!strstr(text, "[FAIL]"))
+            if (!strstr(text, "[FAIL]") && !strstr(text, "'2'"))
                 trx->complaint = g_steal_pointer(&text);
         }
     }

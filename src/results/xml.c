@@ -39,7 +39,8 @@ static const char *find(Xml *xml, const char *from, const char *text)
     gsize length = strlen(text);
     for (; from < xml->end; from += piece) {
         gsize room = MIN(piece + length, (gsize)(xml->end - from));
-        const char *found = length == 1 ? memchr(from, *text, room) : memmem(from, room, text, length);
+        const char *found =
+            length == 1 ? memchr(from, *text, room) : memmem(from, room, text, length);
         if (found || room < piece + length)
             return found;
         reader_release(xml->reader, from);
@@ -89,8 +90,7 @@ static gboolean enter(Xml *xml, const char *tag)
     if (!at || !name.length || at[xml->empty] != '>')
         return stop(xml, tag, "this tag is malformed");
     if (xml->depth == MAX_XML_DEPTH)
-        return stop(xml, tag,
-                    "elements nest deeper than the limit of " G_STRINGIFY(MAX_XML_DEPTH));
+        return stop(xml, tag, "elements nest deeper than the limit of " G_STRINGIFY(MAX_XML_DEPTH));
     xml->at = at + xml->empty + 1;
     xml->open[xml->depth++] = name;
     const char *colon = memchr(name.start, ':', name.length);
@@ -140,7 +140,11 @@ static gboolean pass_special(Xml *xml, const char *tag, GString *text)
     return TRUE;
 }
 
-typedef enum { TOKEN_NONE, TOKEN_START, TOKEN_OTHER } Token;
+typedef enum {
+    TOKEN_NONE,
+    TOKEN_START,
+    TOKEN_OTHER
+} Token;
 
 static Token advance(Xml *xml, GString *text)
 {
@@ -287,7 +291,8 @@ gboolean read_xml(Reader *reader)
     Xml first = xml;
     first.reader = &looking;
     if (!xml_child(&first, 0) || dialect_of(first.name) == G_N_ELEMENTS(dialects)) {
-        gboolean begun = span_find(reader->text, "<testsuite") || span_find(reader->text, "<TestRun");
+        gboolean begun =
+            span_find(reader->text, "<testsuite") || span_find(reader->text, "<TestRun");
         if (first.depth == 0 && (first.damaged || span_starts(reader->text, "<?xml")) &&
             (begun || reader->text.length < 100))
             reader->refusal = g_strdup("is cut off or malformed before its first result");

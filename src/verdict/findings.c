@@ -41,11 +41,10 @@ void findings_analyse(Findings *findings, gboolean same_code)
     findings->analysis = analysis_new(findings, same_code);
 }
 
-/* Among runs of changing code, only the latest says anything about how things stand. */
 static gboolean is_incomplete(const Findings *findings)
 {
     guint runs = evidence_run_count(findings->evidence);
-    if (findings->analysis->same_code || runs == 0)
+    if (!findings->rolling || runs == 0)
         return findings->analysis->incomplete_count > 0;
     return evidence_run(findings->evidence, runs - 1)->problem != NULL;
 }

@@ -19,6 +19,7 @@ typedef struct {
     json_t *test_command; /* how the tests were run, for `repro`; NULL if none were */
     gboolean provoked;    /* conditions were varied, so the runs' failure rates are not natural */
     gboolean recorded;    /* the runs come from files or history, and were not made just now */
+    gboolean rolling;     /* they are a window on history, where old incomplete runs are past */
 } Findings;
 
 /* `command` must be a literal. "hunt", "investigate" and "test" start as provoked. */
