@@ -39,6 +39,7 @@ typedef struct {
     char *problem;     /* why the run is incomplete, or NULL if it is complete */
     char *output_tail; /* the end of what the command printed, kept when there is a problem */
     gboolean parallel; /* whether the runner ran tests side by side */
+    gboolean shuffled; /* whether the user's own set-up shuffled them */
     guint32 seed;
     int exit_code;
     double duration_ms;

@@ -101,6 +101,12 @@ gboolean file_exists_in(const char *directory, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+gboolean path_is_within(const char *path, const char *folder)
+{
+    gsize length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
 static void remove_at(int parent, const char *name)
 {
     struct stat status;

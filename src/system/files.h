@@ -16,6 +16,9 @@ char *file_read_text(const char *path, gsize limit, GError **error);
 
 gboolean file_exists_in(const char *directory, const char *name);
 
+/* Whether `path` is `folder` or lies under it. Both are absolute and canonical. */
+gboolean path_is_within(const char *path, const char *folder);
+
 /* Removes a file or a folder with all that is in it. Follows no link. */
 void tree_remove(const char *path);
 

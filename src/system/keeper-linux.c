@@ -150,6 +150,7 @@ void keeper_main(const Launch *launch, const int *fds, guint fd_count, int chann
     getrusage(RUSAGE_CHILDREN, &usage);
     end.cpu_ms = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
                  (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+    end.peak_kilobytes = usage.ru_maxrss;
     send(channel, &end, sizeof end, MSG_NOSIGNAL);
     _exit(0);
 }

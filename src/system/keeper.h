@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     int status; /* from wait() */
     double cpu_ms;
+    long peak_kilobytes;
 } KeeperEnd;
 
 /* Call it straight after fork(), with every signal blocked. */

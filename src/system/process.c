@@ -82,13 +82,18 @@ int process_fd(const Process *process)
     return process->channel;
 }
 
+void process_stop(Process *process)
+{
+    shutdown(process->channel, SHUT_WR);
+}
+
 void process_wait(Process *process, double timeout_ms, ProcessEnd *end)
 {
     *end = (ProcessEnd){0};
     if (!await(process, timeout_ms > 0 ? timeout_ms : 1e12, interrupt_fd())) {
         end->interrupted = interrupt_signal() != 0;
         end->timed_out = !end->interrupted;
-        shutdown(process->channel, SHUT_WR);
+        process_stop(process);
     }
     /* Peeking leaves the channel readable, so every later wait also sees the end. */
     KeeperEnd report = {.status = SIGKILL};
@@ -97,6 +102,7 @@ void process_wait(Process *process, double timeout_ms, ProcessEnd *end)
     end->exit_code = end->signal ? 128 + end->signal : WEXITSTATUS(report.status);
     end->duration_ms = (double)(g_get_monotonic_time() - process->started_us) / 1000;
     end->cpu_ms = report.cpu_ms;
+    end->peak_megabytes = (double)report.peak_kilobytes / 1024;
 }
 
 void process_signal(Process *process, int signal)
@@ -107,7 +113,7 @@ void process_signal(Process *process, int signal)
 
 void process_free(Process *process)
 {
-    shutdown(process->channel, SHUT_WR);
+    process_stop(process);
     if (process->keeper > 0)
         TEMP_FAILURE_RETRY(waitpid(process->keeper, NULL, 0));
     close(process->channel);

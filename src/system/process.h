@@ -13,6 +13,7 @@ typedef struct {
     gboolean interrupted; /* ended by us, at Ctrl-C or at the end of the budget */
     double duration_ms;
     double cpu_ms;
+    double peak_megabytes; /* of the largest process */
 } ProcessEnd;
 
 /* Starts `launch`. The child's descriptor i is `fds[i]`, or /dev/null where that is -1. */
@@ -20,6 +21,9 @@ Process *process_start(const Launch *launch, const int *fds, guint fd_count, GEr
 
 /* Waits for the command, and ends it at the timeout (0 means none) or at Ctrl-C. Call it once. */
 void process_wait(Process *process, double timeout_ms, ProcessEnd *end);
+
+/* Ends the command now. process_wait() then returns at once. */
+void process_stop(Process *process);
 
 /* Sleeps for up to `milliseconds`. Returns TRUE, at once, when the command has ended. */
 gboolean process_ends_within(Process *process, double milliseconds);
