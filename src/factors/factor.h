@@ -15,6 +15,7 @@ typedef struct {
     const char *runner;  /* "pytest" */
     Ability abilities;
     gboolean can_replace_files; /* whether Launch.replacements is honoured */
+    gboolean resets;            /* whether every trial starts from the same files */
     gboolean preload_reaches;   /* whether the plain run's test processes loaded the library */
     const Run *plain;           /* the plain run */
     const json_t *options;      /* the command's flags, by name */
@@ -30,7 +31,7 @@ typedef struct {
 struct Factor {
     const char *name; /* "timezone" */
     Verdict verdict;
-    Ability needs;
+    Ability needs; /* any one of these */
     gboolean needs_preload;
     /* Whether a forked trial honours a value. It gets the trial's environment and nothing else. */
     gboolean survives_fork;
@@ -45,6 +46,8 @@ struct Factor {
     /* The value for run `index` of a hunt, from 0, or NULL to sit that run out. Likeliest values
      * come first, and 20 runs cover the most. `seed` is the run's. No I/O. */
     char *(*pick)(gpointer state, guint index, guint32 seed);
+    /* Optional. The value that the machine has now, to name when that is the failing side. */
+    char *(*current)(gpointer state);
     /* Optional. Gentler or plainer values to try in place of one that fails, best first. */
     GStrv (*gentler)(gpointer state, const char *value);
     /* Optional, as a pair: for a value made of parts, such as delay sites, that the minimiser can
@@ -70,3 +73,6 @@ struct Factor {
 /* Every factor, ending with NULL. */
 const Factor *const *factors_all(void);
 const Factor *factor_find(const char *name);
+
+/* The `assignments` of a factor that the adapter puts into the runner's own command. */
+char *factor_needs_no_assignments(gpointer state, const char *value);

@@ -34,3 +34,8 @@ const Factor *factor_find(const char *name)
         factor++;
     return *factor;
 }
+
+char *factor_needs_no_assignments(G_GNUC_UNUSED gpointer state, G_GNUC_UNUSED const char *value)
+{
+    return g_strdup("");
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "trial/local.h"
+#include "trial/pool.h"
+
+/* How one trial is to be carried out, beyond what the Trial says. */
+typedef struct {
+    const Isolation *isolation;
+    Turn *turn;        /* NULL outside a pool */
+    gboolean is_plain; /* keep its caches and what it cost */
+    /* If not NULL, the trial runs among decoys, and is cut short once it plainly needs the host. */
+    Reach *reach;
+} Execution;
+
+/* Sets `trial->run`, or leaves it NULL and stops the lab. */
+void execute_trial(LocalLab *local, Trial *trial, const Execution *how);
+
+/* Runs a build step so that its writes are in every later workspace of this isolation. */
+char *execute_build(LocalLab *local, const Isolation *isolation, const Launch *launch,
+                    GError **error);
+
+void execute_start_server(LocalLab *local);
+
+/* How long the condition's tests took in the plain run. */
+double expected_test_time(const LocalLab *local, const Condition *condition);
