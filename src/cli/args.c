@@ -110,6 +110,23 @@ gboolean flag_store(const Flag *flag, const char *text, json_t *values, const ch
     return json_array_append_new(json_object_get(values, flag->name), value) == 0;
 }
 
+gboolean flag_store_json(const Flag *flag, const json_t *value, json_t *values, const char *where,
+                         GError **error)
+{
+    if (json_is_array(value) && flag->kind == FLAG_TEXTS) {
+        for (gsize i = 0; i < json_array_size(value); i++)
+            if (!flag_store_json(flag, json_array_get(value, i), values, where, error))
+                return FALSE;
+        return TRUE;
+    }
+    if (json_is_array(value) || json_is_object(value) || json_is_null(value))
+        return fail_usage(error, "%s takes one string, number or boolean", where);
+    g_autoptr(GString) text = g_string_new(json_string_value(value));
+    if (!json_is_string(value))
+        json_append(text, value, FALSE);
+    return flag_store(flag, text->str, values, where, error);
+}
+
 void args_clear(Args *args)
 {
     g_strfreev(args->operands);

@@ -41,6 +41,8 @@ double args_milliseconds(const Args *args, const char *flag, double otherwise);
 /* Checks `text` as a value of `flag` and stores it in `values`. `where` names it in errors. */
 gboolean flag_store(const Flag *flag, const char *text, json_t *values, const char *where,
                     GError **error);
+gboolean flag_store_json(const Flag *flag, const json_t *value, json_t *values, const char *where,
+                         GError **error);
 
 void args_clear(Args *args);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Args, args_clear)

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 #include "cli/output.h"
+#include "inject/journal.h"
 #include "system/error.h"
 #include "system/interrupt.h"
 #include "system/text.h"
@@ -32,6 +33,16 @@ static int refuse_command(const char *name, GError **error)
     return EXIT_ERROR;
 }
 
+static gboolean recover_source(GError **error)
+{
+    guint files = 0;
+    if (!journal_recover(".", &files, error))
+        return FALSE;
+    if (files > 0)
+        say("restored %u file%s that a killed jostle had left with delays", files, plural(files));
+    return TRUE;
+}
+
 static int dispatch(char **words, GError **error)
 {
     gboolean wants_help = !*words || is_help(*words) || g_str_equal(*words, "help");
@@ -48,6 +59,8 @@ static int dispatch(char **words, GError **error)
     if (wants_help)
         return print_and_free(help_for(command));
 
+    if (!g_str_equal(command->name, "restore") && !recover_source(error))
+        return EXIT_ERROR;
     g_auto(Args) args = {0};
     return command_parse(command, words + 1, &args, error) ? command->run(&args, error)
                                                            : EXIT_ERROR;

@@ -22,24 +22,6 @@ static char *suggest(const GPtrArray *flags, const char *name, const char *dashe
     return nearest ? g_strdup_printf(" (did you mean '%s%s'?)", dashes, nearest) : g_strdup("");
 }
 
-static gboolean store_setting(const Flag *flag, const char *key, const json_t *value,
-                              json_t *values, GError **error)
-{
-    g_autofree char *where = g_strdup_printf(CONFIG_FILE ": \"%s\"", key);
-    if (json_is_array(value) && flag->kind == FLAG_TEXTS) {
-        for (gsize i = 0; i < json_array_size(value); i++)
-            if (!store_setting(flag, key, json_array_get(value, i), values, error))
-                return FALSE;
-        return TRUE;
-    }
-    if (json_is_array(value) || json_is_object(value) || json_is_null(value))
-        return fail_usage(error, "%s takes one string, number or boolean", where);
-    g_autoptr(GString) text = g_string_new(json_string_value(value));
-    if (!json_is_string(value))
-        json_append(text, value, FALSE);
-    return flag_store(flag, text->str, values, where, error);
-}
-
 /* Stores the settings that are among `flags`, and refuses those that are not among `known`. */
 static gboolean read_settings(json_t *settings, const GPtrArray *flags, const GPtrArray *known,
                               json_t *values, GError **error)
@@ -56,7 +38,8 @@ static gboolean read_settings(json_t *settings, const GPtrArray *flags, const GP
             return fail_usage(error, CONFIG_FILE ": unknown setting \"%s\"%s", key, hint);
         }
         const Flag *flag = find_flag(flags, name);
-        if (flag && !store_setting(flag, key, value, found, error))
+        g_autofree char *where = g_strdup_printf(CONFIG_FILE ": \"%s\"", key);
+        if (flag && !flag_store_json(flag, value, found, where, error))
             return FALSE;
     }
     return json_object_update(values, found) == 0;

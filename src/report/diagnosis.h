@@ -5,7 +5,10 @@
 
 void text_append_diagnosis(GString *out, const Diagnosis *diagnosis, const Style *style);
 void text_append_diagnoses(GString *out, const Findings *findings, const Style *style);
+void text_append_verdict(GString *out, Verdict verdict, gboolean with_fix, const Style *style);
 
+/* Escaped, and on one line. */
+void markdown_append_text(GString *out, const char *text);
 void markdown_append_diagnosis(GString *out, const Diagnosis *diagnosis);
 void markdown_append_diagnoses(GString *out, const Findings *findings);
 

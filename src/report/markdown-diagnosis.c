@@ -2,7 +2,7 @@
 #include "system/text.h"
 #include "verdict/statistics.h"
 
-static void append_escaped(GString *out, const char *text)
+void markdown_append_text(GString *out, const char *text)
 {
     g_autofree char *clean = text_clean(text, G_MAXSIZE);
     for (const char *at = clean; *at; at++) {
@@ -28,7 +28,7 @@ static void append_items(GString *out, const char *label, const GPtrArray *items
     g_string_append_printf(out, "**%s**\n\n", label);
     for (guint i = 0; i < items->len; i++) {
         g_string_append(out, "- ");
-        append_escaped(out, items->pdata[i]);
+        markdown_append_text(out, items->pdata[i]);
         g_string_append_c(out, '\n');
     }
     g_string_append_c(out, '\n');
@@ -40,7 +40,7 @@ static void append_inline(GString *out, const char *label, const GPtrArray *item
         return;
     g_autofree char *joined = strings_join(items, ", ");
     g_string_append_printf(out, "**%s:** ", label);
-    append_escaped(out, joined);
+    markdown_append_text(out, joined);
     g_string_append(out, "\n\n");
 }
 
@@ -51,7 +51,7 @@ static void append_evidence(GString *out, const Diagnosis *diagnosis)
     for (guint i = 0; i < diagnosis->evidence->len; i++) {
         const Measurement *row = &g_array_index(diagnosis->evidence, Measurement, i);
         g_string_append(out, "| ");
-        append_escaped(out, row->condition);
+        markdown_append_text(out, row->condition);
         g_string_append_printf(out, " | %u | %u | %.0f%% to %.0f%% |\n", row->tally.passed,
                                row->tally.failed, row->interval[0] * 100, row->interval[1] * 100);
     }
@@ -63,11 +63,11 @@ void markdown_append_diagnosis(GString *out, const Diagnosis *diagnosis)
     g_autofree char *title = diagnosis_title(diagnosis);
     g_autofree char *standing = diagnosis_standing(diagnosis);
     g_string_append(out, "### ");
-    append_escaped(out, title);
+    markdown_append_text(out, title);
     g_string_append(out, ": ");
-    append_escaped(out, diagnosis->id);
+    markdown_append_text(out, diagnosis->id);
     g_string_append(out, "\n\n");
-    append_escaped(out, diagnosis->summary ? diagnosis->summary : "");
+    markdown_append_text(out, diagnosis->summary ? diagnosis->summary : "");
     g_string_append_printf(out, " (%s; %u trials)\n\n", standing, diagnosis->trials);
     append_items(out, "Culprits", diagnosis->culprits);
     if (diagnosis->message && *diagnosis->message)

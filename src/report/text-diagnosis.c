@@ -1,5 +1,6 @@
 #include "report/diagnosis.h"
 #include "system/text.h"
+#include "verdict/advice.h"
 #include "verdict/statistics.h"
 
 #define LABEL_WIDTH 13
@@ -122,6 +123,14 @@ void text_append_diagnosis(GString *out, const Diagnosis *diagnosis, const Style
                                                                   style);
     }
     g_string_append_c(out, '\n');
+}
+
+void text_append_verdict(GString *out, Verdict verdict, gboolean with_fix, const Style *style)
+{
+    g_string_append_printf(out, "%s%s%s\n", style->bold, verdict_name(verdict), style->reset);
+    append_prose(out, "Meaning", advice_meaning(verdict), style);
+    if (with_fix)
+        append_prose(out, "Usual fix", advice_fix(verdict), style);
 }
 
 void text_append_diagnoses(GString *out, const Findings *findings, const Style *style)

@@ -1,4 +1,4 @@
-#include "report/advice.h"
+#include "verdict/advice.h"
 
 static const struct {
     const char *meaning;

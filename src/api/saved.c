@@ -1,0 +1,113 @@
+#include "api/saved.h"
+
+#include "api/session.h"
+#include "history/history.h"
+#include "system/error.h"
+#include "system/files.h"
+#include "system/json.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define SAVED_VERSION 1
+#define REPORT_BYTES (256 << 20)
+
+static void saved_free(gpointer data)
+{
+    Saved *saved = data;
+    diagnosis_free(saved->diagnosis);
+    json_decref(saved->test_command);
+    g_free(saved);
+}
+
+GPtrArray *saved_load_report(const char *path, GError **error)
+{
+    g_autoptr(json_t) report = json_read_file(path, REPORT_BYTES, error);
+    if (!report)
+        return NULL;
+    const json_t *diagnoses = json_object_get(report, "diagnoses");
+    if (!json_is_array(diagnoses) ||
+        json_integer_value(json_object_get(report, "version")) != SAVED_VERSION) {
+        fail_usage(error, "'%s' is not a version %d report of jostle's, as --format json writes",
+                   path, SAVED_VERSION);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(saved_free);
+    for (gsize i = 0; i < json_array_size(diagnoses); i++) {
+        const json_t *item = json_array_get(diagnoses, i);
+        Saved saved = {diagnosis_from_json(item), json_object_get(item, "testCommand")};
+        if (!saved.diagnosis) {
+            fail_usage(error, "'%s': diagnosis %zu lacks an id or a known verdict", path, i + 1);
+            return NULL;
+        }
+        if (!saved.test_command)
+            saved.test_command = json_object_get(report, "testCommand");
+        json_incref(saved.test_command);
+        g_ptr_array_add(all, g_memdup2(&saved, sizeof saved));
+    }
+    return g_steal_pointer(&all);
+}
+
+GPtrArray *saved_load(const char *project, GError **error)
+{
+    g_autofree char *path = g_build_filename(project, ".jostle", LAST_REPORT, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? saved_load_report(path, error)
+                                                 : g_ptr_array_new();
+}
+
+static void put(json_t *by_id, const Diagnosis *diagnosis, json_t *test_command)
+{
+    /* After a fix the test is not reproduced, and the old condition is what can prove the fix. */
+    if (!diagnosis->condition &&
+        json_is_object(json_object_get(json_object_get(by_id, diagnosis->id), "condition")))
+        return;
+    json_t *item = diagnosis_to_json(diagnosis);
+    json_object_set(item, "testCommand", test_command);
+    json_object_set_new(by_id, diagnosis->id, item);
+}
+
+static gboolean merge_into(const char *path, const char *project, const Findings *findings,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) earlier = saved_load(project, error);
+    if (!earlier)
+        return FALSE;
+    g_autoptr(json_t) by_id = json_object();
+    for (guint i = 0; i < earlier->len; i++) {
+        const Saved *saved = earlier->pdata[i];
+        put(by_id, saved->diagnosis, saved->test_command);
+    }
+    for (guint i = 0; i < findings->diagnoses->len; i++)
+        put(by_id, findings->diagnoses->pdata[i], findings->test_command);
+
+    json_t *list = json_array();
+    for (void *at = json_object_iter(by_id); at; at = json_object_iter_next(by_id, at))
+        json_array_append(list, json_object_iter_value(at));
+    g_autoptr(json_t) document = json_pack("{si so}", "version", SAVED_VERSION, "diagnoses", list);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append(text, document, TRUE);
+    return file_write(path, text->str, (gssize)text->len, error);
+}
+
+gboolean saved_add(const char *project, const Findings *findings, GError **error)
+{
+    g_autofree char *path = state_path(project, LAST_REPORT, error);
+    if (!path)
+        return FALSE;
+    g_autofree char *folder = g_path_get_dirname(path);
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    gboolean written = merge_into(path, project, findings, error);
+    close(lock);
+    return written;
+}
+
+const Saved *saved_find(const GPtrArray *saved, const char *wanted, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < saved->len; i++)
+        g_ptr_array_add(ids, ((const Saved *)saved->pdata[i])->diagnosis->id);
+    int found = match_test(ids, wanted, error);
+    return found < 0 ? NULL : saved->pdata[found];
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "verdict/findings.h"
+
+/* The latest diagnosis of each test, kept in .jostle/. */
+
+typedef struct {
+    Diagnosis *diagnosis;
+    json_t *test_command; /* the options that ran its tests, "cmd" among them; may be NULL */
+} Saved;
+
+gboolean saved_add(const char *project, const Findings *findings, GError **error);
+
+/* An array of Saved, empty if there are none. */
+GPtrArray *saved_load(const char *project, GError **error);
+/* The same from a JSON report. */
+GPtrArray *saved_load_report(const char *path, GError **error);
+
+/* NULL if none matches; with an error if several do. */
+const Saved *saved_find(const GPtrArray *saved, const char *wanted, GError **error);

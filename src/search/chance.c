@@ -1,0 +1,37 @@
+#include "search/chance.h"
+
+#define VALUES_AT_ONCE 2
+/* A test that fails for another reason soon shows values that do not hold. */
+#define FICKLE_VALUES_ALLOWED 2
+
+gboolean chance_find_values(Inquiry *inquiry, const OpenFactor *open, const Condition *context,
+                            guint values, Contrast *contrast)
+{
+    const char *name = open->factor->name;
+    guint fickle = 0;
+    for (guint tried = 0; tried < values && !inquiry_is_spent(inquiry); tried += VALUES_AT_ONCE) {
+        g_autoptr(GArray) trials = trials_new();
+        for (guint i = tried; i < tried + VALUES_AT_ONCE; i++) {
+            Condition *condition = inquiry_add_trial(inquiry, trials, context)->condition;
+            g_autofree char *value = open->factor->pick(open->state, i, condition->seed);
+            if (value && (i > 0 || !condition_get(context, name)))
+                condition_set(condition, name, value);
+        }
+        g_autofree Status *statuses = inquiry_run(inquiry, trials);
+        for (guint i = 0; i < trials->len; i++) {
+            const Condition *condition = g_array_index(trials, Trial, i).condition;
+            gboolean failed = statuses[i] == STATUS_FAILED;
+            Condition **side = failed ? &contrast->failing : &contrast->passing;
+            if (*side || statuses[i] == STATUS_ABSENT || !condition_get(condition, name))
+                continue;
+            Tally again = inquiry_measure(inquiry, condition, 2);
+            if ((failed ? again.failed : again.passed) == 2)
+                *side = condition_copy(condition);
+            else if (++fickle > FICKLE_VALUES_ALLOWED)
+                return FALSE;
+        }
+        if (contrast->failing && contrast->passing)
+            return TRUE;
+    }
+    return FALSE;
+}

@@ -1,0 +1,354 @@
+#include "search/diagnose.h"
+
+#include "search/chance.h"
+#include "search/conclude.h"
+#include "search/shrink.h"
+#include "verdict/statistics.h"
+
+#define ATTEMPTS 4
+#define RESTAGING_ROUNDS 3
+#define TRIALS_FOR_A_RATE 12
+#define VALUES_TO_SWEEP 30
+#define MOST_CULPRITS 8
+
+static const Failure *failure_to_explain(const Survey *survey, TestIndex test,
+                                         const Failure *expected)
+{
+    const Failure *first = NULL;
+    for (guint i = 0; i < survey->samples->len; i++) {
+        const Outcome *outcome = run_find(survey_sample(survey, i)->run, test);
+        if (!outcome || !outcome->failure)
+            continue;
+        if (!expected || failure_is_alike(outcome->failure, expected))
+            return outcome->failure;
+        first = first ? first : outcome->failure;
+    }
+    return first;
+}
+
+/* The `nth` sample with the wanted outcome, round and round; or NULL if there is none. */
+static const Trial *sample_showing(const Inquiry *inquiry, Status wanted, guint nth)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (guint i = 0; i < inquiry->survey->samples->len; i++) {
+        const Trial *sample = survey_sample(inquiry->survey, i);
+        if (status_in(sample->run, inquiry->test, inquiry->failure) == wanted)
+            g_ptr_array_add(found, (gpointer)sample);
+    }
+    return found->len ? found->pdata[nth % found->len] : NULL;
+}
+
+/* Finds how the test behaves alone. If it fails there in another way, that is the one to explain.
+ */
+static void meet_alone(Inquiry *inquiry)
+{
+    g_autoptr(Failure) surveyed = g_steal_pointer(&inquiry->failure);
+    inquiry_measure_alone(inquiry, 2);
+    const Failure *own = inquiry->witness ? run_outcome(inquiry->witness, 0)->failure : NULL;
+    inquiry->failure = failure_ref(own && !failure_is_alike(own, surveyed) ? own : surveyed);
+    inquiry->wanted = inquiry->alone.failed > inquiry->alone.passed ? STATUS_PASSED : STATUS_FAILED;
+}
+
+static void set_sides(const Inquiry *inquiry, const Condition *changed, Contrast *contrast)
+{
+    contrast_clear(contrast);
+    Condition *control = inquiry_alone(inquiry);
+    /* The same tests, one after another, tell a neighbour from a polluter. */
+    if (condition_workers(changed) > 1 && changed->tests && changed->setting_count == 1)
+        condition_set_tests(control, (TestIndex *)changed->tests->data, changed->tests->len);
+    gboolean changed_fails = inquiry->wanted == STATUS_FAILED;
+    contrast->failing = changed_fails ? condition_copy(changed) : control;
+    contrast->passing = changed_fails ? control : condition_copy(changed);
+}
+
+/* Checks the repro and its control in fresh processes. Forks that disagree are not used again. */
+static gboolean verify(Inquiry *inquiry, Contrast *contrast)
+{
+    guint control_failures = contrast->passing_tally.failed;
+    gboolean holds = confirm_repro(inquiry, contrast) && contrast_is_clear(contrast);
+    if (!contrast->forked || (holds && contrast->passing_tally.failed == control_failures))
+        return holds;
+    inquiry->may_fork = FALSE;
+    return FALSE;
+}
+
+static gboolean fail_together(const Survey *survey, TestIndex a, TestIndex b)
+{
+    for (guint i = 0; i < survey->samples->len; i++) {
+        const Run *run = survey_sample(survey, i)->run;
+        if (status_in(run, a, NULL) != status_in(run, b, NULL))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static GHashTable *find_riders(const Inquiry *inquiry, const Condition *changed,
+                               const GArray *others)
+{
+    GHashTable *riders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    gboolean runs_last =
+        !changed->tests || condition_test(changed, changed->tests->len - 1) == inquiry->test;
+    /* Where we cannot order them, a rider could run first and change the outcome. */
+    gboolean orderly =
+        !changed->tests || (inquiry->lab->abilities & CAN_ORDER) || changed->tests->len == 1;
+    if (!others || !runs_last || !orderly || condition_workers(changed) > 1 ||
+        inquiry->failure->kind != FAILURE_ERROR || inquiry->calibrated)
+        return riders;
+    for (guint i = 0; i < others->len; i++) {
+        TestIndex other = g_array_index(others, TestIndex, i);
+        if (fail_together(inquiry->survey, inquiry->test, other))
+            g_hash_table_insert(riders, GUINT_TO_POINTER(other), g_new0(Tally, 2));
+    }
+    for (guint i = 0; changed->tests && i < changed->tests->len; i++)
+        g_hash_table_remove(riders, GUINT_TO_POINTER(condition_test(changed, i)));
+    return riders;
+}
+
+static gboolean prove(Inquiry *inquiry, Condition **changed, const GArray *others,
+                      Contrast *contrast)
+{
+    for (;;) {
+        if ((*changed)->tests && (*changed)->tests->len > MOST_CULPRITS + 1)
+            return FALSE;
+        set_sides(inquiry, *changed, contrast);
+        g_autoptr(GHashTable) riders = find_riders(inquiry, *changed, others);
+        if (!confirm_measure(inquiry, contrast, riders))
+            return FALSE;
+
+        /* If the effect is less sure than the search took it to be, a bystander may have stayed. */
+        Tally effect =
+            inquiry->wanted == STATUS_FAILED ? contrast->failing_tally : contrast->passing_tally;
+        if (inquiry_wanted_count(inquiry, effect) < tally_total(effect)) {
+            inquiry_calibrate(inquiry, effect);
+            inquiry->tries += inquiry->needed == 1 ? inquiry->tries / 2 + 1 : 0;
+            inquiry->last_trial += 100;
+            if (shrink_needless(inquiry, changed))
+                continue;
+        }
+        if (inquiry_is_spent(inquiry) || !verify(inquiry, contrast))
+            return FALSE;
+        Lead *lead = g_new(Lead, 1);
+        *lead = (Lead){inquiry->test, condition_copy(*changed), inquiry->wanted == STATUS_FAILED,
+                       g_steal_pointer(&riders)};
+        g_ptr_array_add(inquiry->survey->leads, lead);
+        return TRUE;
+    }
+}
+
+static gboolean prove_by_values(Inquiry *inquiry, const OpenFactor *open, const Condition *context,
+                                Contrast *contrast)
+{
+    contrast_clear(contrast);
+    if (!chance_find_values(inquiry, open, context, VALUES_TO_SWEEP, contrast))
+        return FALSE;
+    Inquiry before = *inquiry;
+    inquiry->wanted = STATUS_FAILED;
+    /* A gentler value leaves more to chance, so it must fail several times running. */
+    inquiry->tries = inquiry->needed = 4;
+    shrink_values(inquiry, &contrast->failing);
+    inquiry->wanted = before.wanted;
+    inquiry->tries = before.tries;
+    inquiry->needed = before.needed;
+    return confirm_measure(inquiry, contrast, NULL) && verify(inquiry, contrast);
+}
+
+/* With a `changed` condition, only the factors that it still has are suspects. */
+static gboolean explain_by_chance(Inquiry *inquiry, const Condition *changed, Contrast *contrast)
+{
+    for (guint i = 0; i < inquiry->lab->factors->len; i++) {
+        const OpenFactor *open = lab_factor_at(inquiry->lab, i);
+        const char *value = changed ? condition_get(changed, open->factor->name) : NULL;
+        if (!open->factor->varies_by_itself || (changed && !value))
+            continue;
+        /* Earlier tests that merely draw numbers change what a seed gives, so go without them. */
+        g_autoptr(Condition) alone = inquiry_alone(inquiry);
+        condition_set(alone, open->factor->name, value);
+        if (prove_by_values(inquiry, open, alone, contrast))
+            return TRUE;
+        gboolean more =
+            changed && (changed->setting_count > 1 || (changed->tests && changed->tests->len > 1));
+        if (more && prove_by_values(inquiry, open, changed, contrast))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean rests_on_chance(const Inquiry *inquiry, const Condition *condition)
+{
+    for (guint i = 0; i < condition->setting_count; i++)
+        if (lab_factor(inquiry->lab, condition->settings[i].factor)->factor->varies_by_itself)
+            return TRUE;
+    return FALSE;
+}
+
+static Condition *lead_for(const Inquiry *inquiry, const Lead *lead)
+{
+    g_autoptr(Condition) changed = condition_copy(lead->changed);
+    if (!changed->tests)
+        return g_steal_pointer(&changed);
+    condition_set_tests(changed, (TestIndex *)changed->tests->data, changed->tests->len);
+    for (guint i = 0; i < changed->tests->len; i++) {
+        TestIndex *test = &g_array_index(changed->tests, TestIndex, i);
+        if (*test == inquiry->test)
+            return NULL;
+        *test = *test == lead->test ? inquiry->test : *test;
+    }
+    return g_steal_pointer(&changed);
+}
+
+/* A test that rode along while another's cause was confirmed needs only its own repro checked. */
+static gboolean explain_as_rider(Inquiry *inquiry, Contrast *contrast)
+{
+    for (guint i = 0; i < inquiry->survey->leads->len; i++) {
+        const Lead *lead = inquiry->survey->leads->pdata[i];
+        const Tally *tallies = g_hash_table_lookup(lead->tallies, GUINT_TO_POINTER(inquiry->test));
+        g_autoptr(Condition) changed = tallies ? lead_for(inquiry, lead) : NULL;
+        if (!changed || tallies[0].passed > 0 || tallies[1].failed > 0)
+            continue;
+        inquiry->wanted = lead->changed_fails ? STATUS_FAILED : STATUS_PASSED;
+        if (shrink_needless(inquiry, &changed))
+            continue;
+        set_sides(inquiry, changed, contrast);
+        contrast->failing_tally = tallies[0];
+        contrast->passing_tally = tallies[1];
+        if (verify(inquiry, contrast) && contrast->passing_tally.failed == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A cause already known for a test that failed in the same run is the first thing to try. */
+static Condition *follow_leads(Inquiry *inquiry, const Trial *sample)
+{
+    for (guint i = inquiry->survey->leads->len, tried = 0; i-- > 0 && tried < 2;) {
+        const Lead *lead = inquiry->survey->leads->pdata[i];
+        if (status_in(sample->run, lead->test, NULL) != inquiry->wanted || !lead->changed->tests ||
+            lead->changed->tests->len == 1 ||
+            lead->changed_fails != (inquiry->wanted == STATUS_FAILED))
+            continue;
+        tried++;
+        g_autoptr(Condition) changed = lead_for(inquiry, lead);
+        if (changed && inquiry_hits(inquiry, changed))
+            return g_steal_pointer(&changed);
+    }
+    return NULL;
+}
+
+/* Leaves the smallest condition that it got to in `closest`. */
+static gboolean explain_sample(Inquiry *inquiry, const Trial *sample, const GArray *others,
+                               Contrast *contrast, Condition **closest)
+{
+    g_autoptr(Condition) changed = inquiry->calibrated ? NULL : follow_leads(inquiry, sample);
+    if (!changed && !(changed = shrink_restage(inquiry, sample, RESTAGING_ROUNDS)))
+        return FALSE;
+    shrink_condition(inquiry, &changed);
+    shrink_needless(inquiry, &changed);
+    if (inquiry->wanted == STATUS_FAILED) {
+        g_clear_pointer(closest, condition_free);
+        *closest = condition_copy(changed);
+    }
+    if (rests_on_chance(inquiry, changed))
+        return explain_by_chance(inquiry, changed, contrast);
+    /* After a failed attempt, a gentler value may be what let it down. */
+    if (others)
+        shrink_values(inquiry, &changed);
+    return prove(inquiry, &changed, others, contrast);
+}
+
+static gboolean explain(Inquiry *inquiry, const GArray *others, Contrast *contrast,
+                        Condition **closest)
+{
+    g_autoptr(GArray) nobody = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    gboolean chance_tried = FALSE;
+    for (guint attempt = 0; attempt < ATTEMPTS && !inquiry_is_spent(inquiry); attempt++) {
+        if (!chance_tried && inquiry->alone.failed > 0 && inquiry->alone.passed > 0) {
+            chance_tried = TRUE;
+            if (explain_by_chance(inquiry, NULL, contrast))
+                return TRUE;
+            inquiry_measure_alone(inquiry, TRIALS_FOR_A_RATE);
+            inquiry->wanted =
+                tally_failure_rate(inquiry->alone) > 0.7 ? STATUS_PASSED : STATUS_FAILED;
+        }
+        const Trial *sample = sample_showing(inquiry, inquiry->wanted, attempt);
+        const GArray *sharing = attempt > 1 ? NULL : attempt == 0 && others ? others : nobody;
+        if (sample && explain_sample(inquiry, sample, sharing, contrast, closest))
+            return TRUE;
+        /* The quick assumptions did not hold: that forks are faithful, and that results repeat. */
+        inquiry->may_fork &= attempt == 0;
+        inquiry->calibrated = TRUE;
+        inquiry_measure_alone(inquiry, TRIALS_FOR_A_RATE);
+    }
+    return FALSE;
+}
+
+/* Gives a test with no known cause the best repro that there is. */
+static void find_any_repro(Inquiry *inquiry, const Condition *closest, Contrast *shown)
+{
+    contrast_clear(shown);
+    const Trial *sample = sample_showing(inquiry, STATUS_FAILED, 0);
+    if (inquiry->alone.failed > 0) {
+        shown->failing = inquiry_alone(inquiry);
+        shown->failing_tally = inquiry->alone;
+    } else if (closest || sample) {
+        shown->failing = condition_copy(closest ? closest : sample->condition);
+        if (closest)
+            shown->failing_tally = inquiry_measure(inquiry, closest, TRIALS_FOR_A_RATE);
+    }
+    if (shown->failing_tally.failed > 0) {
+        confirm_repro(inquiry, shown);
+    } else if (shown->failing && !inquiry->failed_without_company) {
+        g_autoptr(GArray) trials = trials_new();
+        inquiry_add_trial(inquiry, trials, shown->failing)->alone = TRUE;
+        g_free(inquiry_run(inquiry, trials));
+    }
+}
+
+static Verdict verdict_without_cause(const Inquiry *inquiry, const Contrast *shown)
+{
+    Tally surveyed = survey_tally(inquiry->survey, inquiry->test);
+    if (shown->repro && inquiry->failure->kind == FAILURE_CRASH)
+        return VERDICT_HOST_CRASH;
+    return surveyed.passed + inquiry->alone.passed == 0 && inquiry->alone.failed > 0
+               ? VERDICT_CONSISTENTLY_FAILS
+               : VERDICT_INCONCLUSIVE;
+}
+
+/* For a test that failed in every one of many runs, one trial alone is both the check and the
+ * repro. */
+static gboolean fails_alone_too(Inquiry *inquiry, Contrast *shown)
+{
+    Tally surveyed = survey_tally(inquiry->survey, inquiry->test);
+    if (surveyed.passed > 0 || surveyed.failed < 10)
+        return FALSE;
+    contrast_clear(shown);
+    shown->failing = inquiry_alone(inquiry);
+    shown->failing_tally = surveyed;
+    return confirm_repro(inquiry, shown) && inquiry->alone.passed == 0;
+}
+
+Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, const GArray *others,
+                    gboolean *doubted)
+{
+    g_auto(Inquiry) inquiry = {0};
+    inquiry_init(&inquiry, survey, test, failure_to_explain(survey, test, expected));
+    g_auto(Contrast) contrast = {0};
+    *doubted = FALSE;
+    if (!inquiry.failure)
+        return conclude_without_cause(
+            &inquiry, inquiry.lab->stopped ? VERDICT_INCONCLUSIVE : VERDICT_NOT_REPRODUCED,
+            &contrast);
+    if (explain_as_rider(&inquiry, &contrast))
+        return conclude_cause(&inquiry, &contrast);
+
+    if (!fails_alone_too(&inquiry, &contrast)) {
+        meet_alone(&inquiry);
+        g_autoptr(Condition) closest = NULL;
+        gboolean hangs = inquiry.failure->kind == FAILURE_TIMEOUT && !inquiry.alone.passed &&
+                         !sample_showing(&inquiry, STATUS_PASSED, 0);
+        if (!hangs && explain(&inquiry, others, &contrast, &closest))
+            return conclude_cause(&inquiry, &contrast);
+        find_any_repro(&inquiry, closest, &contrast);
+    }
+    *doubted = !inquiry.failed_without_company && !inquiry.lab->stopped;
+    return conclude_without_cause(&inquiry, verdict_without_cause(&inquiry, &contrast), &contrast);
+}

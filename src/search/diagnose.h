@@ -1,0 +1,9 @@
+#pragma once
+
+#include "search/survey.h"
+
+/* Explains how a test behaved in the survey. `expected` is the failure to prefer, or NULL. `others`
+ * are tests still to be diagnosed, which may share this one's trials; it may be NULL. Sets
+ * `doubted` if the test never failed but beside other trials. */
+Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, const GArray *others,
+                    gboolean *doubted);

@@ -1,0 +1,67 @@
+#include "search/diagnose.h"
+#include "verdict/statistics.h"
+
+/* Those that flipped come first: a budget is better spent on them than on the broken ones. */
+static GArray *find_suspects(const Survey *survey)
+{
+    guint count = test_table_size(survey->search->lab->tests);
+    g_autofree Tally *tallies = g_new0(Tally, count);
+    for (guint i = 0; i < survey->samples->len; i++) {
+        const Run *run = survey_sample(survey, i)->run;
+        for (guint o = 0; o < run->outcomes->len; o++) {
+            const Outcome *outcome = run_outcome(run, o);
+            tallies[outcome->test].passed += outcome->status == STATUS_PASSED;
+            tallies[outcome->test].failed += outcome->status == STATUS_FAILED;
+        }
+    }
+    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    for (int flipped = TRUE; flipped >= FALSE; flipped--)
+        for (TestIndex test = 0; test < count; test++)
+            if (tallies[test].failed > 0 && (tallies[test].passed > 0) == flipped)
+                g_array_append_val(suspects, test);
+    return suspects;
+}
+
+static void run_survey(Survey *survey)
+{
+    const Search *search = survey->search;
+    g_autoptr(GArray) trials = trials_new();
+    for (guint index = 0; index < search->runs && survey->tests->len > 0; index++) {
+        Trial trial = {survey_settings(survey, index),
+                       .log_path =
+                           search->log_path ? search->log_path(index + 1, search->data) : NULL};
+        trial.condition->tests = survey_order(survey, index);
+        g_array_append_val(trials, trial);
+    }
+    lab_phase(search->lab, trials->len, "Varying conditions");
+    survey_run(survey, trials);
+}
+
+void search_hunt(const Search *search)
+{
+    Lab *lab = search->lab;
+    g_autoptr(Survey) survey = survey_new(search);
+    run_survey(survey);
+
+    g_autoptr(GArray) suspects = find_suspects(survey);
+    for (guint done = 1, total = suspects->len; suspects->len > 0; done++) {
+        TestIndex test = g_array_index(suspects, TestIndex, 0);
+        g_array_remove_index(suspects, 0);
+        if (!lab->stopped)
+            lab_phase(lab, 0, "Diagnosing %u of %u: %s", done, total,
+                      test_table_id(lab->tests, test));
+        gboolean doubted = FALSE;
+        g_autoptr(Diagnosis) diagnosis = diagnose(survey, test, NULL, suspects, &doubted);
+        if (doubted)
+            evidence_doubt(search->findings->evidence, test,
+                           "it failed only while other trials ran beside it, and never alone");
+        else
+            g_ptr_array_add(search->findings->diagnoses, g_steal_pointer(&diagnosis));
+    }
+    guint runs = survey->samples->len;
+    g_ptr_array_add(
+        search->findings->limits,
+        g_strdup_printf("A test that fails by chance less than %.0f%% of the time could "
+                        "have passed all %u runs.",
+                        100 * rate_that_could_hide(runs), runs));
+}

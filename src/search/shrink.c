@@ -1,0 +1,317 @@
+#include "search/shrink.h"
+
+#include "search/minimise.h"
+#include "verdict/statistics.h"
+
+#define CALIBRATION_TRIALS 6
+#define MOST_NEIGHBOURS 7
+
+static void replace(Condition **condition, Condition *better)
+{
+    condition_free(*condition);
+    *condition = better;
+}
+
+GArray *other_tests(const Inquiry *inquiry, const Condition *condition)
+{
+    GArray *others = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    for (guint i = 0; condition->tests && i < condition->tests->len; i++)
+        if (condition_test(condition, i) != inquiry->test)
+            g_array_append_val(others, g_array_index(condition->tests, TestIndex, i));
+    return others;
+}
+
+typedef enum {
+    SCOPE_ALONE,
+    SCOPE_NEIGHBOURS, /* those that ran while it did */
+    SCOPE_EARLIER,
+    SCOPE_ALL,
+} Scope;
+
+static gboolean overlap(const Outcome *a, const Outcome *b)
+{
+    return a->start_ms >= 0 && b->start_ms >= 0 && a->start_ms <= b->start_ms + b->duration_ms &&
+           b->start_ms <= a->start_ms + a->duration_ms;
+}
+
+static GArray *tests_in(const Inquiry *inquiry, const Run *run, Scope scope)
+{
+    GArray *tests = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    const Outcome *own = run_find(run, inquiry->test);
+    g_autofree gboolean *listed = g_new0(gboolean, test_table_size(inquiry->lab->tests));
+    for (guint i = 0; i < run->outcomes->len; i++) {
+        const Outcome *outcome = run_outcome(run, i);
+        gboolean is_own = outcome->test == inquiry->test;
+        gboolean in_scope = scope == SCOPE_NEIGHBOURS
+                                ? overlap(outcome, own) && tests->len < MOST_NEIGHBOURS
+                            : scope == SCOPE_EARLIER ? !listed[inquiry->test]
+                                                     : scope == SCOPE_ALL;
+        if ((is_own || in_scope) && !listed[outcome->test]) {
+            g_array_append_val(tests, outcome->test);
+            listed[outcome->test] = TRUE;
+        }
+    }
+    return tests;
+}
+
+static gboolean is_same(const Condition *a, const Condition *b)
+{
+    gboolean same = a->setting_count == b->setting_count &&
+                    (a->tests ? a->tests->len : 0) == (b->tests ? b->tests->len : 0);
+    for (guint i = 0; same && i < a->setting_count; i++)
+        same = a->settings[i].value == b->settings[i].value;
+    return same;
+}
+
+static void add_guess(const Inquiry *inquiry, GPtrArray *guesses, const Trial *sample, Scope scope,
+                      gboolean with_settings)
+{
+    g_autoptr(Condition) guess =
+        with_settings ? condition_copy(sample->condition) : condition_new();
+    g_clear_pointer(&guess->tests, g_array_unref);
+    if (inquiry->lab->abilities & CAN_SELECT)
+        guess->tests = tests_in(inquiry, sample->run, scope);
+    guint count = guess->tests ? guess->tests->len : 0;
+    condition_set(guess, FACTOR_ORDER,
+                  count > 1 ? condition_get(sample->condition, FACTOR_ORDER) : NULL);
+    if (scope == SCOPE_NEIGHBOURS ||
+        (with_settings && scope == SCOPE_ALL && sample->run->parallel && guess->tests &&
+         !condition_get(guess, FACTOR_WORKERS))) {
+        g_autofree char *workers = g_strdup_printf("%u", scope == SCOPE_ALL ? 2 : MAX(count, 2));
+        condition_set(guess, FACTOR_WORKERS, workers);
+    }
+    if (!lab_factor(inquiry->lab, FACTOR_WORKERS))
+        condition_set(guess, FACTOR_WORKERS, NULL);
+
+    gboolean known = guess->setting_count == 0 && count <= 1;
+    for (guint i = 0; i < guesses->len; i++)
+        known |= is_same(guess, guesses->pdata[i]);
+    if (!known)
+        g_ptr_array_add(guesses, g_steal_pointer(&guess));
+}
+
+Condition *shrink_restage(Inquiry *inquiry, const Trial *sample, guint rounds)
+{
+    /* Cheapest first. Later tests can matter too: by being imported, or on a second pass. */
+    g_autoptr(GPtrArray) guesses = g_ptr_array_new_with_free_func((GDestroyNotify)condition_free);
+    add_guess(inquiry, guesses, sample, SCOPE_ALONE, TRUE);
+    if (sample->run->parallel)
+        add_guess(inquiry, guesses, sample, SCOPE_NEIGHBOURS, FALSE);
+    add_guess(inquiry, guesses, sample, SCOPE_EARLIER, FALSE);
+    add_guess(inquiry, guesses, sample, SCOPE_EARLIER, TRUE);
+    add_guess(inquiry, guesses, sample, SCOPE_ALL, TRUE);
+
+    for (guint round = 0; round < rounds; round++) {
+        for (guint i = 0; i < guesses->len && !inquiry_is_spent(inquiry); i++) {
+            Condition *guess = guesses->pdata[i];
+            gboolean cheap = guess->tests && guess->tests->len <= MOST_NEIGHBOURS;
+            Tally tally = inquiry_measure(inquiry, guess, round > 0 && cheap ? 3 : 1);
+            if (inquiry_wanted_count(inquiry, tally) == 0)
+                continue;
+            gboolean doubtful = round > 0 || inquiry->calibrated ||
+                                inquiry_wanted_count(inquiry, inquiry->alone) > 0;
+            if (!doubtful ||
+                inquiry_calibrate(inquiry, inquiry_measure(inquiry, guess, 2 * CALIBRATION_TRIALS)))
+                return condition_copy(guess);
+            g_ptr_array_remove_index(guesses, i--);
+        }
+    }
+    return NULL;
+}
+
+/* The things of one kind that the minimiser can take out of a condition. */
+typedef struct Pieces Pieces;
+struct Pieces {
+    Inquiry *inquiry;
+    Condition *whole;
+    Condition **best;
+    guint count;
+    Condition *(*keeping)(const Pieces *pieces, const GArray *set);
+    const OpenFactor *open; /* whose value's parts they are, if they are parts */
+    GStrv parts;
+};
+
+static void pieces_clear(Pieces *pieces)
+{
+    condition_free(pieces->whole);
+    g_strfreev(pieces->parts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pieces, pieces_clear)
+
+static Condition *keeping_tests(const Pieces *pieces, const GArray *set)
+{
+    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    for (guint i = 0, other = 0, next = 0; i < pieces->whole->tests->len; i++) {
+        TestIndex test = condition_test(pieces->whole, i);
+        gboolean own = test == pieces->inquiry->test;
+        gboolean kept = !own && next < set->len && g_array_index(set, guint, next) == other;
+        other += !own;
+        next += kept;
+        if (own || kept)
+            g_array_append_val(tests, test);
+    }
+    Condition *condition = condition_copy(pieces->whole);
+    condition_set_tests(condition, (TestIndex *)tests->data, tests->len);
+    if (tests->len == 1)
+        condition_set(condition, FACTOR_ORDER, NULL);
+    return condition;
+}
+
+static Condition *keeping_settings(const Pieces *pieces, const GArray *set)
+{
+    Condition *condition = condition_copy(pieces->whole);
+    condition->setting_count = 0;
+    for (guint i = 0; i < set->len; i++)
+        condition->settings[condition->setting_count++] =
+            pieces->whole->settings[g_array_index(set, guint, i)];
+    return condition;
+}
+
+static Condition *keeping_parts(const Pieces *pieces, const GArray *set)
+{
+    const Factor *factor = pieces->open->factor;
+    g_autofree char **kept = g_new0(char *, set->len + 1);
+    for (guint i = 0; i < set->len; i++)
+        kept[i] = pieces->parts[g_array_index(set, guint, i)];
+    g_autofree char *value =
+        set->len
+            ? factor->keep(pieces->open->state, condition_get(pieces->whole, factor->name), kept)
+            : NULL;
+    Condition *condition = condition_copy(pieces->whole);
+    condition_set(condition, factor->name, value);
+    return condition;
+}
+
+/* Kind 0 is the settings, 1 the tests, and each further kind the parts of one factor's value. */
+static guint kind_count(const Inquiry *inquiry)
+{
+    return 2 + inquiry->lab->factors->len;
+}
+
+static Pieces pieces_of(Inquiry *inquiry, Condition **condition, guint kind)
+{
+    Pieces pieces = {inquiry, condition_copy(*condition), condition};
+    if (kind == 0) {
+        pieces.count = pieces.whole->setting_count;
+        pieces.keeping = keeping_settings;
+    } else if (kind == 1) {
+        pieces.count = pieces.whole->tests ? pieces.whole->tests->len - 1 : 0;
+        pieces.keeping = keeping_tests;
+    } else {
+        pieces.open = lab_factor_at(inquiry->lab, kind - 2);
+        const char *value = condition_get(pieces.whole, pieces.open->factor->name);
+        if (value && pieces.open->factor->parts)
+            pieces.parts = pieces.open->factor->parts(pieces.open->state, value);
+        pieces.count = pieces.parts ? g_strv_length(pieces.parts) : 0;
+        pieces.keeping = keeping_parts;
+    }
+    return pieces;
+}
+
+static int first_hit(gpointer data, GArray *const *sets, guint count)
+{
+    Pieces *pieces = data;
+    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func((GDestroyNotify)condition_free);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(tried, pieces->keeping(pieces, sets[i]));
+    int hit = inquiry_first_hit(pieces->inquiry, (Condition **)tried->pdata, count);
+    if (hit >= 0)
+        replace(pieces->best, condition_copy(tried->pdata[hit]));
+    return hit;
+}
+
+static gboolean doubt(gpointer data, G_GNUC_UNUSED GArray *set)
+{
+    Pieces *pieces = data;
+    Inquiry *inquiry = pieces->inquiry;
+    if (inquiry->calibrated || inquiry_is_spent(inquiry) || inquiry_hits(inquiry, *pieces->best))
+        return FALSE;
+    Tally tally = inquiry_measure(inquiry, *pieces->best, CALIBRATION_TRIALS);
+    inquiry_measure_alone(inquiry, CALIBRATION_TRIALS);
+    inquiry_calibrate(inquiry, tally);
+    return TRUE;
+}
+
+/* What shows beside workers or on a second pass is often a polluter that got to run first. */
+static void try_as_order(Inquiry *inquiry, Condition **condition)
+{
+    g_autoptr(GArray) tests = other_tests(inquiry, *condition);
+    if (tests->len == 0 ||
+        !(condition_get(*condition, FACTOR_WORKERS) || condition_get(*condition, FACTOR_REPEAT)))
+        return;
+    g_array_append_val(tests, inquiry->test);
+    g_autoptr(Condition) ordered = condition_copy(*condition);
+    condition_set_tests(ordered, (TestIndex *)tests->data, tests->len);
+    condition_set(ordered, FACTOR_WORKERS, NULL);
+    condition_set(ordered, FACTOR_REPEAT, NULL);
+    if (inquiry_hits(inquiry, ordered))
+        replace(condition, g_steal_pointer(&ordered));
+}
+
+void shrink_condition(Inquiry *inquiry, Condition **condition)
+{
+    /* Under a new shuffle or with workers, two given tests meet at best half the time. */
+    gboolean by_chance = condition_shuffle(*condition) || condition_workers(*condition) > 1;
+    if (by_chance && !inquiry->calibrated && (*condition)->tests && (*condition)->tests->len > 2)
+        inquiry_calibrate(inquiry, (Tally){3, 3});
+    for (guint kind = 0; kind < kind_count(inquiry); kind++) {
+        g_auto(Pieces) pieces = pieces_of(inquiry, condition, kind);
+        if (pieces.count > 1)
+            g_array_unref(minimise(pieces.count, &(Oracle){first_hit, doubt, &pieces}));
+    }
+    try_as_order(inquiry, condition);
+}
+
+static gboolean drop_one(Pieces *pieces)
+{
+    for (guint dropped = 0; dropped < pieces->count && !inquiry_is_spent(pieces->inquiry);
+         dropped++) {
+        g_autoptr(GArray) set = g_array_new(FALSE, FALSE, sizeof(guint));
+        for (guint i = 0; i < pieces->count; i++)
+            if (i != dropped)
+                g_array_append_val(set, i);
+        if (first_hit(pieces, &set, 1) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean shrink_needless(Inquiry *inquiry, Condition **condition)
+{
+    gboolean shrunk = FALSE;
+    for (guint kind = 0; kind < kind_count(inquiry);) {
+        g_auto(Pieces) pieces = pieces_of(inquiry, condition, kind);
+        guint others = (*condition)->tests ? (*condition)->tests->len - 1 : 0;
+        /* Dropping the last thing gives the control, which confirming will measure. */
+        guint in_all = kind < 2 ? (*condition)->setting_count + others : pieces.count;
+        if (in_all > 1 && drop_one(&pieces))
+            shrunk = TRUE;
+        else
+            kind++;
+    }
+    return shrunk;
+}
+
+void shrink_values(Inquiry *inquiry, Condition **condition)
+{
+    /* A value that works only by luck would be slow to confirm and poor as a repro. */
+    guint tries = inquiry->tries, needed = inquiry->needed;
+    inquiry->needed = MAX(needed, 2);
+    inquiry->tries = MAX(tries, 2);
+    for (guint i = 0; i < (*condition)->setting_count; i++) {
+        Setting setting = (*condition)->settings[i];
+        const OpenFactor *open = lab_factor(inquiry->lab, setting.factor);
+        g_auto(GStrv) values =
+            open->factor->gentler ? open->factor->gentler(open->state, setting.value) : NULL;
+        for (char **value = values; value && *value; value++) {
+            g_autoptr(Condition) gentler = condition_copy(*condition);
+            condition_set(gentler, setting.factor, *value);
+            if (inquiry_hits(inquiry, gentler)) {
+                replace(condition, g_steal_pointer(&gentler));
+                break;
+            }
+        }
+    }
+    inquiry->tries = tries;
+    inquiry->needed = needed;
+}

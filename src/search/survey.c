@@ -1,0 +1,117 @@
+#include "search/survey.h"
+
+#include "search/orders.h"
+
+static void lead_free(gpointer data)
+{
+    Lead *lead = data;
+    condition_free(lead->changed);
+    g_hash_table_unref(lead->tallies);
+    g_free(lead);
+}
+
+Survey *survey_new(const Search *search)
+{
+    Survey *survey = g_new(Survey, 1);
+    *survey = (Survey){search, trials_new(), g_array_new(FALSE, FALSE, sizeof(TestIndex)),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_ptr_array_new_with_free_func(lead_free)};
+    const Run *plain = search->plain;
+    Trial first = {condition_new(), .run = (Run *)plain};
+    g_array_append_val(survey->samples, first);
+    search_add_evidence(search, plain);
+    search_remember(search, plain, FALSE);
+
+    g_autofree gboolean *listed = g_new0(gboolean, test_table_size(search->lab->tests));
+    for (guint i = 0; i < plain->outcomes->len; i++) {
+        const Outcome *outcome = run_outcome(plain, i);
+        /* A test that crashes or hangs would hide the tests after it in every run. */
+        gboolean fatal = outcome->failure && outcome->failure->kind != FAILURE_ERROR;
+        if (!listed[outcome->test] && !fatal)
+            g_array_append_val(survey->tests, outcome->test);
+        listed[outcome->test] = TRUE;
+    }
+    return survey;
+}
+
+void survey_free(Survey *survey)
+{
+    g_array_index(survey->samples, Trial, 0).run = NULL;
+    g_array_unref(survey->samples);
+    g_array_unref(survey->tests);
+    g_hash_table_unref(survey->varied);
+    g_ptr_array_unref(survey->leads);
+    g_free(survey);
+}
+
+Condition *survey_settings(const Survey *survey, guint index)
+{
+    const Lab *lab = survey->search->lab;
+    Condition *condition = condition_new();
+    condition->seed =
+        seed_derive(survey->search->findings->base_seed, index + !survey->search->seed_first);
+    for (guint i = 0; i < lab->factors->len; i++) {
+        const OpenFactor *open = lab_factor_at(lab, i);
+        g_autofree char *value = open->factor->pick(open->state, index, condition->seed);
+        condition_set(condition, open->factor->name, value);
+    }
+    return condition;
+}
+
+GArray *survey_order(const Survey *survey, guint index)
+{
+    const Lab *lab = survey->search->lab;
+    guint32 seed = survey->search->findings->base_seed;
+    if (!lab_factor(lab, FACTOR_ORDER) || survey->tests->len < 2)
+        return NULL;
+    if (lab->abilities & CAN_ORDER)
+        return order_design(lab->tests, survey->tests, index, seed);
+    if ((lab->abilities & CAN_SHUFFLE) || index % 2 == 0)
+        return NULL;
+
+    /* All that is left is to take away state-setters and cleaners: a half, then the other half. */
+    GArray *half = g_array_new(FALSE, FALSE, sizeof(TestIndex));
+    for (guint i = 0; i < survey->tests->len; i++)
+        if (seed_derive(seed + index / 4, i + 1) % 2 == index / 2 % 2)
+            g_array_append_val(half, g_array_index(survey->tests, TestIndex, i));
+    if (half->len == 0)
+        g_array_append_val(half, g_array_index(survey->tests, TestIndex, survey->tests->len - 1));
+    return half;
+}
+
+static void take_sample(Trial *trial, G_GNUC_UNUSED guint index, gpointer data)
+{
+    Survey *survey = data;
+    const Condition *condition = trial->condition;
+    if (condition->tests)
+        g_hash_table_add(survey->varied, FACTOR_ORDER);
+    for (guint i = 0; i < condition->setting_count; i++)
+        g_hash_table_add(survey->varied, (char *)condition->settings[i].factor);
+    search_add_evidence(survey->search, trial->run);
+    search_remember(survey->search, trial->run, TRUE);
+}
+
+void survey_run(Survey *survey, GArray *trials)
+{
+    Lab *lab = survey->search->lab;
+    lab->run(lab, (Trial *)trials->data, trials->len, take_sample, survey);
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = &g_array_index(trials, Trial, i);
+        if (!trial->run)
+            continue;
+        g_array_append_val(survey->samples, *trial);
+        *trial = (Trial){0};
+    }
+    g_array_set_size(trials, 0);
+}
+
+Tally survey_tally(const Survey *survey, TestIndex test)
+{
+    Tally tally = {0};
+    for (guint i = 0; i < survey->samples->len; i++) {
+        const Outcome *outcome = run_find(survey_sample(survey, i)->run, test);
+        tally.passed += outcome && outcome->status == STATUS_PASSED;
+        tally.failed += outcome && outcome->status == STATUS_FAILED;
+    }
+    return tally;
+}
