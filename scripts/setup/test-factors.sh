@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+need_program ip iproute2
