@@ -119,6 +119,13 @@ static char *pick_moment(gpointer state, guint index, guint32 seed)
     return format_moment(&date, time);
 }
 
+static char *present_moment(gpointer state)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    (void)state;
+    return g_date_time_format(now, "%Y-%m-%dT%H:%M");
+}
+
 /* Returns the year, or 0 if the value is not of this form. */
 static int parse_change(const char *value, gboolean *starts)
 {
@@ -243,6 +250,7 @@ const Factor clock_factor = {
     .open = open_clock,
     .close = close_clock,
     .pick = pick_moment,
+    .current = present_moment,
     .gentler = plainer_moments,
     .apply = apply_clock,
     .describe = describe_moment,

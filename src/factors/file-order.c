@@ -18,6 +18,12 @@ static char *pick_order(gpointer state, guint index, guint32 seed)
     return g_strdup_printf("%u", 1 + seed % 9999);
 }
 
+static char *natural_order(gpointer state)
+{
+    (void)state;
+    return g_strdup("this file system's own order");
+}
+
 static GStrv named_orders(gpointer state, const char *value)
 {
     (void)state;
@@ -49,6 +55,7 @@ const Factor file_order_factor = {
     .verdict = VERDICT_FILE_ORDER,
     .needs_preload = TRUE,
     .pick = pick_order,
+    .current = natural_order,
     .gentler = named_orders,
     .apply = apply_order,
     .describe = describe_order,

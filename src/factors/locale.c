@@ -54,6 +54,16 @@ static char *pick_locale(gpointer state, guint index, guint32 seed)
     return turn < G_N_ELEMENTS(locales) ? g_strdup(locales[turn]) : NULL;
 }
 
+static char *current_locale(gpointer state)
+{
+    static const char *const variables[] = {"LC_ALL", "LANG"};
+    (void)state;
+    for (gsize i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (g_getenv(variables[i]) && *g_getenv(variables[i]))
+            return g_strdup(g_getenv(variables[i]));
+    return g_strdup("C");
+}
+
 static gboolean is_installed(const char *name)
 {
     locale_t locale = newlocale(LC_ALL_MASK, name, NULL);
@@ -111,6 +121,7 @@ const Factor locale_factor = {
     .open = open_locales,
     .close = close_locales,
     .pick = pick_locale,
+    .current = current_locale,
     .apply = apply_locale,
     .describe = describe_locale,
     .assignments = assign_locale,
