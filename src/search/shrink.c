@@ -90,6 +90,29 @@ static void add_guess(const Inquiry *inquiry, GPtrArray *guesses, const Trial *s
         g_ptr_array_add(guesses, g_steal_pointer(&guess));
 }
 
+/* For a test that flips alone too: whether runs with other tests look any different. */
+static gboolean company_may_matter(const Inquiry *inquiry)
+{
+    if (inquiry_wanted_count(inquiry, inquiry->alone) == 0)
+        return TRUE;
+    Tally surveyed = survey_tally(inquiry->survey, inquiry->test);
+    double chance = inquiry->wanted == STATUS_FAILED ? fisher_p_value(surveyed, inquiry->alone)
+                                                     : fisher_p_value(inquiry->alone, surveyed);
+    return chance < 0.2 || (tally_total(surveyed) < 10 && tally_total(inquiry->alone) >= 10 &&
+                            inquiry_wanted_count(inquiry, inquiry->alone) <= 3);
+}
+
+/* Measures a guess that has worked once, and gives up early on one that was only lucky. */
+static gboolean is_dependable(Inquiry *inquiry, const Condition *guess)
+{
+    Tally first = inquiry_measure(inquiry, guess, CALIBRATION_TRIALS);
+    if (inquiry_wanted_count(inquiry, inquiry->alone) > 0 && !inquiry_calibrate(inquiry, first))
+        return FALSE;
+    Tally second = inquiry_measure(inquiry, guess, CALIBRATION_TRIALS);
+    return inquiry_calibrate(inquiry,
+                             (Tally){first.passed + second.passed, first.failed + second.failed});
+}
+
 Condition *shrink_restage(Inquiry *inquiry, const Trial *sample, guint rounds)
 {
     /* Cheapest first. Later tests can matter too: by being imported, or on a second pass. */
@@ -97,10 +120,11 @@ Condition *shrink_restage(Inquiry *inquiry, const Trial *sample, guint rounds)
     add_guess(inquiry, guesses, sample, SCOPE_ALONE, TRUE);
     if (sample->run->parallel)
         add_guess(inquiry, guesses, sample, SCOPE_NEIGHBOURS, FALSE);
-    add_guess(inquiry, guesses, sample, SCOPE_EARLIER, FALSE);
-    add_guess(inquiry, guesses, sample, SCOPE_EARLIER, TRUE);
-    add_guess(inquiry, guesses, sample, SCOPE_ALL, TRUE);
-
+    if (company_may_matter(inquiry)) {
+        add_guess(inquiry, guesses, sample, SCOPE_EARLIER, FALSE);
+        add_guess(inquiry, guesses, sample, SCOPE_EARLIER, TRUE);
+        add_guess(inquiry, guesses, sample, SCOPE_ALL, TRUE);
+    }
     for (guint round = 0; round < rounds; round++) {
         for (guint i = 0; i < guesses->len && !inquiry_is_spent(inquiry); i++) {
             Condition *guess = guesses->pdata[i];
@@ -110,8 +134,7 @@ Condition *shrink_restage(Inquiry *inquiry, const Trial *sample, guint rounds)
                 continue;
             gboolean doubtful = round > 0 || inquiry->calibrated ||
                                 inquiry_wanted_count(inquiry, inquiry->alone) > 0;
-            if (!doubtful ||
-                inquiry_calibrate(inquiry, inquiry_measure(inquiry, guess, 2 * CALIBRATION_TRIALS)))
+            if (!doubtful || is_dependable(inquiry, guess))
                 return condition_copy(guess);
             g_ptr_array_remove_index(guesses, i--);
         }
