@@ -66,7 +66,9 @@ static Smell judge(const Site *site)
                    ? (Smell){SEVERITY_WARNING, "the runner may not wait for an async void test"}
                    : NO_SMELL;
     /* NUnit's ThrowsAsync blocks. */
-    if (!site_is_discarded(site) || site_has_evidence(site, "using NUnit") ||
+    if (!site_is_discarded(site) ||
+        (g_str_has_prefix(site->name, "Assert.") &&
+         !site_has_evidence(site, "\\[(?:Fact|Theory|TestMethod)")) ||
         (is_named(site, OWN_ASYNC) && !is_surely_async(site)))
         return NO_SMELL;
     return unawaited;

@@ -51,7 +51,8 @@ static Smell judge_wall_clock(const Site *site)
 static gboolean has_upper_bound(const Site *site, const Use *use)
 {
     if (code_has(site, use->whole,
-                 "(?i)almost|approx|close_?to|within|delta|isBetween|InRange|be_between"))
+                 "(?i)^(?!.*greater).*(?:almost|approx|close_?to|within|delta|isBetween|InRange|be_"
+                 "between)"))
         return TRUE;
     gboolean comes_first = !code_has(
         site, use->before,

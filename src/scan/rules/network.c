@@ -2,7 +2,8 @@
 
 #define MOCKED                                                                                     \
     "\\bresponses\\.|requests_mock|httpretty|\\brespx|httpx_mock|aioresponses|(?i:\\bvcr\\b)|"     \
-    "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|(?i:fake_?http)|"   \
+    "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|"                   \
+    "setGlobalDispatcher|(?i:fake_?http)|"                                                         \
     "MockAdapter|"                                                                                 \
     "\\bgock\\.|stub_request|HttpMessageHandler|\\.route\\(|cy\\.intercept\\(|\\bfetch = |"        \
     "function fetch\\b|(?:patch|setattr|spyOn|stub|stubGlobal|mock)[\\w.]*\\([^\\n]{0,80}"         \

@@ -12,22 +12,28 @@
 /* Being late cannot fail a test that waits for something to run out, or for nothing to happen. */
 #define EXPIRY                                                                                     \
     "(?i)expir|ttl\\b|(?<!set)time[ds]?[ "                                                         \
-    "_-]?out\\b(?![=:(])|stale|\\b(?:st_)?[mac]time|elapse|idle|timestamp|(?:more|longer|older) "  \
+    "_-]?out\\b(?![=:(])|stale|\\b(?:st_)?[mac]time|elapse|idle|max_?age|timestamp|(?:more|"       \
+    "longer|older) "                                                                               \
     "than"
 #define NEGATION                                                                                   \
     "(?i)false|\\bnot\\b|not_?(?:to|called|have|in)|never|\\brefute|empty|\\b(?:None|nil|null)"    \
-    "\\b|pending|assert!?\\(!|assert_err|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 \\{|^if [\\w.()]+ \\{"
+    "\\b|pending|assert!?\\(!|assert_err|\\.ok\\(true\\b|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 "        \
+    "\\{|^if [\\w.()]+ \\{"
 #define DENIAL                                                                                     \
     "(?<![a-z])(?:not?|never|\\w+n't|do(?:es)?nt|still|remains?|unchanged|prevents?)(?![a-z])"
 #define BLOCKS                                                                                     \
-    "(?i)\\.(?:join|wait\\w*|accept|recv\\w*)\\(|<-|\\bselect\\b|eventually|wait_?(?:for|until)"
+    "(?i)\\.(?:join|wait\\w*|accept|recv\\w*)\\(|<-|\\bselect\\b|eventually|when(?:all|any)|wait_" \
+    "?(?:for|until)"
 
 #define STATED_WAIT                                                                                \
     "(?i)(?://|#).*(?:\\b(?:wait\\w*|time) (?:\\w+ ){0,2}(?:for|until) |\\b(?:let|give|allow) "    \
     "(?!time\\b)|settle|propagat)"
 #define READS                                                                                      \
     "(?i)=.*(?:get|find|list|count|read|load|query|fetch|search|size|len|stat|info|inspect|[._](?" \
-    ":is|has)|calls)|\\.r?(?:un)?lock\\(|^(?:log|print)|^try\\b"
+    ":is|has)|calls)"
+#define INERT                                                                                      \
+    "(?i)\\.r?(?:un)?lock\\(|^(?:log|print|(?:try|begin|catch|for|foreach|defer)\\b)|\\.each\\b|"  \
+    "\\.sort\\("
 
 static gboolean is_zero(const Site *site, Span duration)
 {
@@ -48,11 +54,11 @@ static gboolean waits_for_expiry(const Site *site)
 static gboolean is_already_so(const Site *site, const Statement *assertion)
 {
     const char *text = site->outline->text;
-    Span claim = span_find(text, assertion->head, "^[^\\n]{8,}?(?=\\s*(?:\\n|$))");
+    Span claim = span_find(text, assertion->head,
+                           "^[^\\n]{8,}?(?=(?:, ['\"][^'\"]* [^'\"]*['\"]\\)?;?)?\\s*$)");
     const Statement *previous = site->statement - 1;
-    if (claim.end && claim.end == assertion->head.end &&
-        memmem(text + site->earlier.start, site->earlier.end - site->earlier.start,
-               text + claim.start, claim.end - claim.start))
+    if (claim.end && memmem(text + site->earlier.start, site->earlier.end - site->earlier.start,
+                            text + claim.start, claim.end - claim.start))
         return TRUE;
     const Scope *loop = outline_scope_at(site->outline, previous->span.start);
     return loop->role == ROLE_LOOP && code_has(site, loop->header, "^(?:while|until)\\b");
@@ -72,18 +78,22 @@ static gboolean waits_for_nothing(const Site *site, const Statement *assertion)
 }
 
 /* Whether the assertion looks at what the sleep waited for: it comes soon, with no proper wait
- * before it, and with nothing but reading in between unless a comment says what is awaited. */
+ * before it, and with nothing but reading in between. If a comment says what is awaited, any call
+ * whose result is kept counts as reading. */
 static gboolean guards(const Site *site, const Statement *assertion)
 {
     if (assertion - site->statement > GUARDED_STATEMENTS ||
         code_has(site, (Span){site->whole.end, assertion->head.end}, BLOCKS))
         return FALSE;
     Span commented = {site->statement[-1].head.end, site->statement[1].span.start};
-    if (span_matches(site->file->source, commented, STATED_WAIT))
-        return TRUE;
-    for (const Statement *next = site->statement + 1; next < assertion; next++)
-        if (code_has(site, next->head, "\\w\\(|^[\\w.]+$") && !code_has(site, next->head, READS))
+    gboolean stated = span_matches(site->file->source, commented, STATED_WAIT);
+    for (const Statement *next = site->statement + 1; next < assertion; next++) {
+        gboolean assigns = code_has(site, next->head, "^[^(]*= ");
+        gboolean reads =
+            stated || !code_has(site, next->head, "\\w\\(") || code_has(site, next->head, READS);
+        if (assigns ? !reads : !code_has(site, next->head, INERT))
             return FALSE;
+    }
     return TRUE;
 }
 
