@@ -13,12 +13,14 @@
     "(?i)assert|expect|should|equal\\w{0,2}$|less|greater|\\b(?:require|t|is)\\.|\\.to(?:be|"      \
     "match|contain)"                                                                               \
     "|"                                                                                            \
-    "(?:^|\\.)(?:eql?|to|be|is\\w*|contains\\w*)$"
+    "(?:^|\\.)(?:eql?|to|be|is(?:Equal|Less|Greater|Between|Close|Before|After|Not)\\w*|"          \
+    "contains\\w*)$"
 #define ASSIGNMENT                                                                                 \
     "^(?:if |(?:[\\w.]+(?:<[^=]*>)?(?:\\[\\])? +){0,3}?)((?:self\\.|this\\.|@)?[\\w$]+)"           \
     "(?:, \\w+)?(?:(?:: [^=]+)? *[:+]?=(?![=>])|: $)"
 #define SEVERAL_ITEMS                                                                              \
-    "(?:[\\[{]|asList\\(|of\\()\\s*(?:[\\w.]++(?:\\([^()]*\\))?|['\"][^'\"]*['\"]),\\s*[^\\s\\]]|" \
+    "(?:[\\[{]|asList\\(|of\\()\\s*(?:[\\w.]*+\\([^()]*\\)|[\\w.]++|['\"][^'\"]*['\"]),\\s*[^"     \
+    "\\s\\]]|"                                                                                     \
     "\\b(?:expected|want)\\w*\\s*(?:[,);{]|$)"
 #define DIFFERENCE "(?i)since|\\.sub(?:tract)?\\(|between\\(|elapsed"
 
@@ -142,7 +144,8 @@ const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
                      "(?i)\\.(?:sum|max|min|any\\w*|all\\w*)\\(|to_?set|collect::<\\w*(?:Set|Map)"))
             return NULL;
         gboolean counted =
-            code_has(site, use->before, "\\b(?:len|Len)\\((?:t, )?(?:list\\()?$|\\bin $") ||
+            code_has(site, use->before,
+                     "\\b(?:len|Len)\\((?:t, )?(?:list\\()?$|^(?!.*\\bfor\\b).*\\bin $") ||
             code_has(site, use->after,
                      "(?i)^[\\w.()]*\\.(?:length|size|count|len|contains\\w*|include|get\\(\\D)");
         if (counted && code_has(site, use->whole, "^(?=.*\\b1\\b).*(?i:len|size|count)"))

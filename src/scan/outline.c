@@ -279,6 +279,11 @@ const Scope *outline_enclosing(const Outline *outline, const Scope *scope, Role 
     return scope;
 }
 
+const Statement *outline_outer(const Outline *outline, const Statement *statement)
+{
+    return &g_array_index(outline->statements, Statement, statement->parent);
+}
+
 const Statement *outline_next(const Outline *outline, const Statement *statement, Span within)
 {
     const Statement *end = (const Statement *)outline->statements->data + outline->statements->len;

@@ -60,5 +60,8 @@ const Scope *outline_parent(const Outline *outline, const Scope *scope);
 /* `scope`, or else the nearest around it, that has the role. NULL if there is none. */
 const Scope *outline_enclosing(const Outline *outline, const Scope *scope, Role role);
 
+/* The statement that it is nested in, or else the entry for the whole file. */
+const Statement *outline_outer(const Outline *outline, const Statement *statement);
+
 /* The next to start, at any depth, if it starts inside `within`. Otherwise NULL. */
 const Statement *outline_next(const Outline *outline, const Statement *statement, Span within);

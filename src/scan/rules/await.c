@@ -28,6 +28,10 @@ static Smell judge_javascript(const Site *site)
                        !has_callback
                    ? (Smell){SEVERITY_WARNING, "forEach does not wait for an async callback"}
                    : NO_SMELL;
+    if (*site->name == '?' && !code_has(site, site->span, "^(?:to|re)"))
+        return code_has(site, site->whole, "^page\\b") && code_has(site, site->after, "^[\\s;]*$")
+                   ? unawaited
+                   : NO_SMELL;
     if (*site->name == '?') {
         gboolean is_async =
             !code_has(site, site->span, "^to") || site_has_evidence(site, "@playwright/test['\"]");
@@ -85,7 +89,8 @@ const Rule missing_await_rule = {
         {
             [PYTHON] = OWN_ASYNC " asyncio.{sleep,wait,wait_for}",
             [JAVASCRIPT] = OWN_ASYNC
-            " ?.{resolves,rejects} *.{then,forEach} "
+            " ?.{resolves,rejects,click,dblclick,fill,press,check,hover,selectOption} "
+            "*.{then,forEach} "
             "{assert,assert.strict,t.assert}.{rejects,doesNotReject} "
             "t.{throwsAsync,notThrowsAsync} "
             "testing.library.*.{waitFor,waitForElementToBeRemoved} "

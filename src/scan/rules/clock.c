@@ -58,7 +58,10 @@ static gboolean has_upper_bound(const Site *site, const Use *use)
         site, use->before,
         "(?<!\\bt),[^()]*$|(?i)(?:less|greater|below|above)\\w*\\([^()]*$(?<![(])(?<!t, )");
     gboolean says_less = code_has(site, use->whole, "(?i)less|below|most|:<");
-    gboolean says_more = code_has(site, use->whole, "(?i)greater|above|least|:>");
+    gboolean says_more =
+        code_has(site, use->whole, "(?i)greater|above|least|:>"); /* MSTest puts the bound first. */
+    if (code_has(site, use->whole, "^Assert\\.Is(?:Less|Greater)"))
+        return says_less;
     if (says_less || says_more)
         return comes_first ? says_less : says_more;
     /* The condition of an `if` is the one under which the test fails. */

@@ -10,7 +10,7 @@
 
 #define HANDED_OVER                                                                                \
     "(?|target=((?:self\\.)?\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|^ "                     \
-    "(\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)::)"
+    "(\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)(?:::|\\.\\w+[,)]))"
 
 static gboolean shares(const Site *site, Span work, const char *pattern, const Statement *assertion)
 {
@@ -71,6 +71,11 @@ static Smell judge_background(const Site *site)
         code_has(site, (Span){work.end - MIN(work.end - work.start, 20), assertion->head.start},
                  SYNCHRONISES) ||
         code_has(site, assertion->head, "(?i)join|wait|<-|eventually"))
+        return NO_SMELL; /* Leaving the block that holds an executor or a task group waits for it.
+                          */
+    const Statement *outer = outline_outer(site->outline, site->statement);
+    if (code_has(site, outer->head, "^(?:(?:async )?with|using|try \\()") &&
+        !span_holds(outer->span, assertion->span.start))
         return NO_SMELL;
     Span between = {work.end, assertion->head.start};
     if (code_has(site, site->span, "Thread$") &&
@@ -93,7 +98,8 @@ const Rule unsynchronised_rule = {
     .fix = "Join the thread, await the task, or wait for a signal from it before asserting.",
     .names =
         {
-            [PYTHON] = "threading.Thread asyncio.{create_task,ensure_future}",
+            [PYTHON] =
+                "threading.Thread asyncio.{create_task,ensure_future} {pool,executor}.submit",
             [JAVASCRIPT] = "Promise.all",
             [CSHARP] = "Thread Task.Run Task.Factory.StartNew ThreadPool.QueueUserWorkItem",
             [GO] = "go",

@@ -2,21 +2,25 @@
 
 #define REASON_BYTES 200
 
+static const Smell focused = {SEVERITY_ERROR, "focuses this test, so the others do not run"};
+
 static Smell judge(const Site *site)
 {
+    if (g_str_equal(site->name, "focus"))
+        return code_has(site, site->before, "^(?:RSpec\\.)?(?:it|describe|context)\\b[^\\n{]*, :?$")
+                   ? focused
+                   : NO_SMELL;
     gboolean marks = code_has(site, site->before, "(?:@|\\[|, ?)$");
     if (code_has(site, site->span,
                  "(?:\\.only|^f(?:it|describe|context)|^F(?:It|Describe|Context))$")) {
         gboolean titled =
             code_has(site, (Span){site->span.end, site->whole.end}, "^(?:\\.each|[( ]\\s*['\"`])");
-        return titled ? (Smell){SEVERITY_ERROR, "focuses this test, so the others do not run"}
-                      : NO_SMELL;
+        return titled ? focused : NO_SMELL;
     }
     if (site->dialect == CSHARP && code_has(site, site->after, "^ *= "))
         marks = code_has(site, site->before, "(?:Fact|Theory)\\([^()]*$");
     /* A skip under a condition, or one that is given one, is a statement of what the test needs. */
-    const Statement *outer =
-        &g_array_index(site->outline->statements, Statement, site->statement->parent);
+    const Statement *outer = outline_outer(site->outline, site->statement);
     gboolean skips =
         site->is_call && site->before.start == site->before.end &&
         !code_has(site, outer->head, "^(?:if|unless|else|try|switch|select|case|for)\\b") &&
@@ -48,7 +52,7 @@ const Rule focused_or_skipped_rule = {
             [CSHARP] = "Ignore Skip",
             [GO] = "t.{Skip,Skipf,SkipNow} {F,X}{It,Describe,Context}",
             [JAVA] = "Disabled Ignore",
-            [RUBY] = "{f,x}{it,describe,context} skip",
+            [RUBY] = "{f,x}{it,describe,context} skip focus",
             [RUST] = "ignore",
         },
     .judge = judge,

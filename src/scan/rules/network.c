@@ -23,6 +23,10 @@
 /* A framework's test client has the same methods as a real one, and a URI need not be fetched. */
 static gboolean makes_request(const Site *site)
 {
+    if (site->dialect == PYTHON &&
+        code_has(site, site->span, "(?:\\.connect|Connection|SMTP|FTP)$"))
+        return text_has(site, site->arguments, "^\\(?['\"]") &&
+               code_has(site, site->later, "\\.(?:request|send\\w*|login)\\(|^\\(\\(");
     if (site->dialect == PYTHON && g_str_has_prefix(site->name, "*") && !strstr(site->name, "page"))
         return site_has_evidence(site,
                                  "(?:httpx\\.\\w*Client|requests\\.Session|ClientSession)\\(\\)");
@@ -47,8 +51,7 @@ static Smell judge_network(const Site *site)
         return (Smell){SEVERITY_INFO, "makes a real request, to a host that is not written here"};
     if (text_has(site, host, LOOPBACK))
         return (Smell){SEVERITY_INFO, "needs a server on this machine"};
-    const Statement *outer =
-        &g_array_index(site->outline->statements, Statement, site->statement->parent);
+    const Statement *outer = outline_outer(site->outline, site->statement);
     if (text_has(site, host, RESERVED) || code_has(site, site->whole, EXPECTS_FAILURE) ||
         code_has(site, outer->head, EXPECTS_FAILURE))
         return NO_SMELL;
@@ -80,9 +83,10 @@ const Rule real_network_rule = {
     .fix = "Mock the call, or start a server of the test's own on a free port.",
     .names =
         {
-            [PYTHON] =
-                "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
-                "socket.{create_connection,gethostbyname} *{session,client}.{get,post} *page.goto",
+            [PYTHON] = "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
+                       "socket.{create_connection,gethostbyname} *{session,client}.{get,post} "
+                       "{s,sock,conn}.connect http.client.HTTP{,S}Connection smtplib.SMTP "
+                       "ftplib.FTP *page.goto",
             [JAVASCRIPT] =
                 "{,global.,globalThis.,window.,node.,undici.}fetch {axios,got,superagent}." VERBS
                 " axios got http{,s}.{get,request} *page.goto cy.{visit,request}",

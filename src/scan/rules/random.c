@@ -23,8 +23,10 @@ static Smell judge(const Site *site)
         is_generator(site)
             ? code_has(site, site->arguments, "\\S")
             : site_has_evidence(
-                  site, SEEDED); /* Go's crypto/rand has an Int too, which takes a source. */
+                  site, SEEDED); /* These take the source of their randomness as an argument. */
     if (seeded || code_has(site, site->arguments, "^rand\\.Reader") ||
+        (site->dialect == JAVA && code_has(site, site->span, "shuffle$") &&
+         code_has(site, site->arguments, ",")) ||
         !(site->is_call || site->dialect == CSHARP) || (is_generator(site) && !site->is_call))
         return NO_SMELL;
     Flow flow = flow_follow(site);
@@ -54,7 +56,9 @@ const Rule unseeded_random_rule = {
                 "{rand,math.rand,math.rand.v2}.{Int,Intn,IntN,N,Int31,Int31n,Int63,Int63n,Uint32,"
                 "Uint64,"
                 "Float32,Float64,Perm,Shuffle}",
-            [JAVA] = "*Math.random {,java.util.}Random *ThreadLocalRandom.current",
+            [JAVA] =
+                "*Math.random {,java.util.}Random *ThreadLocalRandom.current *Collections.shuffle "
+                "*RandomStringUtils.random{,Alphabetic,Alphanumeric,Numeric}",
             [RUBY] = "rand {Random,Kernel}.rand Random.new *.{sample,shuffle}",
             [RUST] = "rand.{random,random_range,thread_rng,rng}",
         },

@@ -30,7 +30,7 @@
     "(?!time\\b)|settle|propagat)"
 #define READS                                                                                      \
     "(?i)=.*(?:get|find|list|count|read|load|query|fetch|search|size|len|stat|info|inspect|[._](?" \
-    ":is|has)|calls)"
+    ":is|has)|calls|\\.all\\()"
 #define INERT                                                                                      \
     "(?i)\\.r?(?:un)?lock\\(|^(?:log|print|(?:try|begin|catch|for|foreach|defer)\\b)|\\.each\\b|"  \
     "\\.sort\\("
