@@ -6,18 +6,11 @@
 #include <time.h>
 
 #define SIZE_LIMIT_MIB ((int)(SOURCE_SIZE_LIMIT >> 20))
-/* tree-sitter reports progress every hundred steps, and this clock costs a system call. */
-#define REPORTS_PER_CLOCK_READ 64
 
 typedef struct {
     const char *text;
     gsize length;
 } Text;
-
-typedef struct {
-    double seconds;
-    guint reports;
-} Deadline;
 
 char *source_read(const char *path, gsize *length, GError **error)
 {
@@ -43,9 +36,7 @@ static double thread_seconds(void)
 
 static bool is_overdue(TSParseState *state)
 {
-    Deadline *deadline = state->payload;
-    return ++deadline->reports % REPORTS_PER_CLOCK_READ == 0 &&
-           thread_seconds() > deadline->seconds;
+    return thread_seconds() > *(const double *)state->payload;
 }
 
 static const char *read_text(void *payload, uint32_t offset, G_GNUC_UNUSED TSPoint position,
@@ -57,8 +48,7 @@ static const char *read_text(void *payload, uint32_t offset, G_GNUC_UNUSED TSPoi
     return input->text + start;
 }
 
-TSTree *source_parse_ranges(const Language *language, const char *text, gsize length,
-                            const TSRange *ranges, guint count, GError **error)
+TSTree *source_parse(const Language *language, const char *text, gsize length, GError **error)
 {
     if (length > SOURCE_SIZE_LIMIT) {
         fail_usage(error, "it is larger than the limit of %d MiB", SIZE_LIMIT_MIB);
@@ -70,9 +60,8 @@ TSTree *source_parse_ranges(const Language *language, const char *text, gsize le
     }
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, language->grammar());
-    ts_parser_set_included_ranges(parser, ranges, count);
     Text input = {text, length};
-    Deadline deadline = {thread_seconds() + SOURCE_PARSE_SECONDS};
+    double deadline = thread_seconds() + SOURCE_PARSE_SECONDS;
     TSTree *tree = ts_parser_parse_with_options(parser, NULL,
                                                 (TSInput){&input, read_text, TSInputEncodingUTF8},
                                                 (TSParseOptions){&deadline, is_overdue});
@@ -81,9 +70,4 @@ TSTree *source_parse_ranges(const Language *language, const char *text, gsize le
         fail_usage(error, "parsing it as %s took more than the limit of %d s", language->name,
                    SOURCE_PARSE_SECONDS);
     return tree;
-}
-
-TSTree *source_parse(const Language *language, const char *text, gsize length, GError **error)
-{
-    return source_parse_ranges(language, text, length, NULL, 0, error);
 }

@@ -15,7 +15,3 @@ char *source_read(const char *path, gsize *length, GError **error);
 /* Parses UTF-8, on any thread. Syntax errors are nodes in the tree: ask ts_node_has_error(). Fails
  * for binary data and past either limit, with a message that does not name the file. */
 TSTree *source_parse(const Language *language, const char *text, gsize length, GError **error);
-
-/* The same for only some stretches of the text, which are in order and do not overlap. */
-TSTree *source_parse_ranges(const Language *language, const char *text, gsize length,
-                            const TSRange *ranges, guint count, GError **error);

@@ -11,16 +11,24 @@
     "(?i)^[\\w.()]*\\.(?:get_?)?(?:utc)?(?:(?:full)?year|month|day|weekday|wday|dayofweek|hours?)" \
     "\\b"
 
-#define PYTHON_CLOCKS "*datetime.{now,utcnow,today} *date.today time.{time,time_ns} *timezone.now"
+#define PYTHON_CLOCKS                                                                              \
+    "*datetime.{now,utcnow,today} *date.today time.{time,time_ns,strftime,localtime,gmtime} "      \
+    "*timezone.now {pendulum,arrow,*Timestamp}.{now,utcnow}"
 #define JAVASCRIPT_CLOCKS "Date.now Date {moment,dayjs} *DateTime.now"
 #define CSHARP_CLOCKS "*DateTime.{Now,UtcNow,Today} *DateTimeOffset.{Now,UtcNow}"
-#define JAVA_CLOCKS "*System.currentTimeMillis *{Instant,Date,Time}.now Date *Calendar.getInstance"
-#define RUBY_CLOCKS "{Time,DateTime,Time.zone}.{now,current} Date.{today,current}"
+#define JAVA_CLOCKS                                                                                \
+    "*System.currentTimeMillis *{Instant,Date,Time,Year,YearMonth,MonthDay}.now Date "             \
+    "*Calendar.getInstance"
+#define RUBY_CLOCKS                                                                                \
+    "{Time,DateTime,Time.zone}.{now,current} Date.{today,current,yesterday,tomorrow}"
 
 static gboolean reads_clock(const Site *site)
 {
-    /* With arguments, these make a date that is given or take a clock that is. */
-    gboolean needs_none = site->dialect == JAVASCRIPT || site->dialect == JAVA;
+    /* With arguments, these make a date that is given or take a clock that is. */ gboolean
+        needs_none = site->dialect == JAVASCRIPT || site->dialect == JAVA ||
+                     code_has(site, site->span, "(?:local|gm)time$");
+    if (code_has(site, site->span, "strftime$") && code_has(site, site->arguments, ","))
+        return FALSE;
     return (site->is_call || site->dialect == CSHARP) &&
            (!needs_none || code_has(site, site->arguments, "^\\s*$|Zone")) &&
            !site_has_evidence(site, FROZEN);
@@ -34,7 +42,18 @@ static Smell judge_wall_clock(const Site *site)
     for (const Use *use = flow.uses; use < flow.uses + flow.count; use++) {
         if (use->subtracted || code_has(site, use->whole, "(?i)deadline|^(?:while|until)\\b"))
             return NO_SMELL;
-        /* A time that the test hands over and expects back may be any time. */
+        /* A time that the test hands over and expects back may be any time. */ if (code_has(
+                                                                                        site,
+                                                                                        use->before,
+                                                                                        "^if\\b") &&
+                                                                                    code_has(
+                                                                                        site,
+                                                                                        use->after,
+                                                                                        CALENDAR) &&
+                                                                                    !flow.passed &&
+                                                                                    site->test)
+            return (Smell){SEVERITY_WARNING,
+                           "the test's path depends on today's date or the time of day"};
         if (flow.passed || !use->asserted)
             continue;
         if (code_has(site, use->after, CALENDAR) ||

@@ -10,7 +10,10 @@ static Smell judge(const Site *site)
         return code_has(site, site->before, "^(?:RSpec\\.)?(?:it|describe|context)\\b[^\\n{]*, :?$")
                    ? focused
                    : NO_SMELL;
-    gboolean marks = code_has(site, site->before, "(?:@|\\[|, ?)$");
+    gboolean has_marks =
+        site->dialect != JAVASCRIPT && site->dialect != GO && site->dialect != RUBY;
+    gboolean marks =
+        has_marks && code_has(site, site->before, "(?:@|^#?\\[|\\]\\s*#?\\[|^\\[[^\\]]*, ?)$");
     if (code_has(site, site->span,
                  "(?:\\.only|^f(?:it|describe|context)|^F(?:It|Describe|Context))$")) {
         gboolean titled =
@@ -22,12 +25,13 @@ static Smell judge(const Site *site)
     /* A skip under a condition, or one that is given one, is a statement of what the test needs. */
     const Statement *outer = outline_outer(site->outline, site->statement);
     gboolean skips =
-        site->is_call && site->before.start == site->before.end &&
-        !code_has(site, outer->head, "^(?:if|unless|else|try|switch|select|case|for)\\b") &&
+        site->is_call && (!has_marks || site->function->role == ROLE_TEST) &&
+        site->before.start == site->before.end &&
+        !code_has(site, outer->head,
+                  "^(?:if|unless|else|try|with|while|begin|switch|select|case|for)\\b") &&
         !code_has(site, site->whole, " (?:if|unless) ") &&
         (site->dialect != JAVASCRIPT || code_has(site, site->arguments, "^\\s*['\"`]"));
-    if (!(site->dialect == JAVASCRIPT || site->dialect == GO || site->dialect == RUBY ? skips
-                                                                                      : marks))
+    if (!marks && !skips)
         return NO_SMELL;
     Span reason = {site->span.end, MIN(site->later.end, site->span.end + REASON_BYTES)};
     if (span_matches(site->file->source, reason,
@@ -45,7 +49,7 @@ const Rule focused_or_skipped_rule = {
     .fix = "Remove the mark. `jostle quarantine` keeps a flaky test running without failing CI.",
     .names =
         {
-            [PYTHON] = "{pytest.mark,unittest}.skip",
+            [PYTHON] = "{pytest.mark,unittest}.skip pytest.skip self.skipTest",
             [JAVASCRIPT] = "{it,test,describe,context,suite,test.describe,test.serial,test."
                            "concurrent}.{only,skip} "
                            "{f,x}{it,describe} xtest",

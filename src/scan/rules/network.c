@@ -58,8 +58,16 @@ static Smell judge_network(const Site *site)
     return (Smell){SEVERITY_WARNING, "calls a host beyond this machine"};
 }
 
+static const Smell fixed_port = {SEVERITY_WARNING, "listens on a fixed port"};
+
 static Smell judge_port(const Site *site)
 {
+    /* Go's server takes its address as a field, and listens later if at all. */
+    if (g_str_equal(site->name, "http.Server"))
+        return text_has(site, site->after, "^\\{[^}]*\\bAddr: +\"[^\"]*:[1-9]\\d+\"") &&
+                       code_has(site, site->later, "ListenAndServe")
+                   ? fixed_port
+                   : NO_SMELL;
     if (!site->is_call || code_has(site, site->arguments, "^(?:(?!\\d{4})[^{])*\\b0\\b") ||
         site_has_evidence(site, "(?:patch|mock)[\\w.]*\\([^\\n]{0,80}(?:socket|net\\b|https?\\b)"))
         return NO_SMELL;
@@ -71,7 +79,7 @@ static Smell judge_port(const Site *site)
     if (!port.end || (site->dialect == JAVASCRIPT && code_has(site, site->span, "bind$") &&
                       !code_has(site, site->span, "(?i)sock|server|udp")))
         return NO_SMELL;
-    return (Smell){SEVERITY_WARNING, "listens on a fixed port"};
+    return fixed_port;
 }
 
 const Rule real_network_rule = {
@@ -118,7 +126,7 @@ const Rule fixed_port_rule = {
                        "*{start,create,run}_server {app,uvicorn}.run *make_server",
             [JAVASCRIPT] = "*.{listen,bind} *WebSocketServer {WebSocket,ws}.Server",
             [CSHARP] = "*TcpListener *.{Bind,UseUrls} *Prefixes.Add",
-            [GO] = "{net,tls}.{Listen,ListenPacket} *.ListenAndServe",
+            [GO] = "{net,tls}.{Listen,ListenPacket} *.ListenAndServe{,TLS} http.Server",
             [JAVA] = "*ServerSocket *DatagramSocket *.bind *HttpServer.create *WireMockServer",
             [RUBY] = "TCPServer.{new,open} *HTTPServer.new *.bind",
             [RUST] = "*{TcpListener,UdpSocket}.bind",

@@ -1,5 +1,7 @@
 #include "scan/site.h"
 
+#define HOOK_LIMIT 50
+
 #define UNDOES                                                                                     \
     "finally|ensure|\\bdefer\\b|(?i:cleanup|teardown|finalizer|onTestFinished)|\\.after\\b"
 #define SAVES                                                                                      \
@@ -32,13 +34,14 @@ static gboolean mentions(const Site *site, Span span, Span word)
 static gboolean is_undone_by_a_hook(const Site *site, Span word)
 {
     const Outline *outline = site->outline;
-    for (guint i = 0; i < outline->hooks->len; i++) {
+    for (guint i = 0, read = 0; i < outline->hooks->len && read < HOOK_LIMIT; i++) {
         const Scope *hook =
             &g_array_index(outline->scopes, Scope, g_array_index(outline->hooks, guint, i));
-        if (hook != site->function &&
-            span_holds(outline_parent(outline, hook)->span, site->span.start) &&
-            (mentions(site, hook->span, word) ||
-             (hook->role == ROLE_TEAR_DOWN && code_has(site, hook->span, "(?i)restore|reset"))))
+        if (!span_holds(outline_parent(outline, hook)->span, site->span.start))
+            continue;
+        read++;
+        if (mentions(site, hook->span, word) ||
+            (hook->role == ROLE_TEAR_DOWN && code_has(site, hook->span, "(?i)restore|reset")))
             return TRUE;
     }
     return FALSE;
@@ -49,6 +52,9 @@ static gboolean changes_state(const Site *site)
     if (site->is_call && site->dialect != RUBY)
         return !code_has(site, site->span, "(?:now|random)$") &&
                !code_has(site, site->arguments, ", *(?:null|None)\\s*$|^[\\w.]*LC_\\w+$");
+    if (code_has(site, site->before, "^del(?:ete)? $") &&
+        code_has(site, site->span, "env(?:iron)?$"))
+        return !mentions(site, site->earlier, state_word(site));
     return site->before.start == site->before.end &&
            code_has(site, site->after,
                     "^(?:\\[[^\\]]*\\]|\\.\\w+)? *=(?![=~])(?! *(?:nil|undefined)\\b)");
@@ -107,7 +113,7 @@ const Rule leaked_state_rule = {
             [RUBY] = "ENV",
             [RUST] = "*env.{set_var,set_current_dir}",
         },
-    .line = "^[^\\n]*(?:\\bglobal \\w|[\\w\\]] = "
+    .line = "^[^\\n]*(?:\\b(?:global|del|delete) \\w|[\\w\\]] = "
             "|(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
     .judge = judge_leak,
 };
