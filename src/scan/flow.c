@@ -10,19 +10,15 @@
     "Number|String|list|tuple|iter|next|join|Join|from|sorted|set|len|Since|Sub|between|"          \
     "duration_since|toMillis|ArrayList|strftime|format|Date|make)$"
 #define MATCHER                                                                                    \
-    "(?i)assert|expect|should|equal\\w{0,2}$|less|greater|\\b(?:require|t|is)\\.|\\.to(?:be|"      \
-    "match|contain)"                                                                               \
-    "|"                                                                                            \
-    "(?:^|\\.)(?:eql?|to|be|is(?:Equal|Less|Greater|Between|Close|Before|After|Not)\\w*|"          \
-    "contains\\w*)$"
+    "(?i)assert|expect|should|equal\\w{0,2}$|less|greater|\\b(?:require|t|is)\\.|"                 \
+    "\\.to(?:be|match|contain)|(?:^|\\.)(?:eql?|to|be|"                                            \
+    "is(?:Equal|Less|Greater|Between|Close|Before|After|Not)\\w*|contains\\w*)$"
 #define ASSIGNMENT                                                                                 \
     "^(?:if |(?:[\\w.]+(?:<[^=]*>)?(?:\\[\\])? +){0,3}?)((?:self\\.|this\\.|@)?[\\w$]+)"           \
     "(?:, \\w+)?(?:(?:: [^=]+)? *[:+]?=(?![=>])|: $)"
 #define SEVERAL_ITEMS                                                                              \
-    "(?:[\\[{]|== "                                                                                \
-    "\\(|asList\\(|of\\()\\s*(?:[\\w.]*+\\([^()]*\\)|[\\w.]++|['\"][^'\"]*['\"]),\\s*[^"           \
-    "\\s\\]]|"                                                                                     \
-    "\\b(?:expected|want)\\w*\\s*(?:[,);{]|$)"
+    "(?:[\\[{]|== \\(|asList\\(|of\\()\\s*(?:[\\w.]*+\\([^()]*\\)|[\\w.]++|"                       \
+    "['\"][^'\"]*['\"]),\\s*[^\\s\\]]|\\b(?:expected|want)\\w*\\s*(?:[,);{]|$)"
 #define DIFFERENCE "(?i)since|\\.sub(?:tract)?\\(|between\\(|elapsed"
 
 typedef struct {
@@ -126,9 +122,9 @@ Flow flow_follow(const Site *site)
 gboolean flow_is_equality(const Site *site, const Use *use)
 {
     return code_has(site, use->whole,
-                    "[=!]=|Equal(?!To\\b)|\\bequal|_equal|_eq!|\\beql?\\b|\\.toBe\\(|\\.(?:Should)?"
-                    "Be\\(|"
-                    "(?:is|Is\\.)EqualTo|containsExactly\\(|\\bt\\.(?:is|same)\\(") &&
+                    "[=!]=|Equal(?!To\\b)|\\bequal|_equal|_eq!|\\beql?\\b|\\.toBe\\(|"
+                    "\\.(?:Should)?Be\\(|(?:is|Is\\.)EqualTo|containsExactly\\(|"
+                    "\\bt\\.(?:is|same)\\(") &&
            !code_has(site, use->whole, "(?i)greater|less|almost|approx|close|within|delta");
 }
 
@@ -137,8 +133,8 @@ const Use *flow_find_order_assertion(const Site *site, const Flow *flow)
     gboolean picks = FALSE;
     for (const Use *use = flow->uses; use < flow->uses + flow->count; use++) {
         if (code_has(site, use->whole,
-                     "(?i)sort|order(?:by)?\\(|anyorder|equivalent|ElementsMatch|"
-                     "CountEqual|match_array|contain_exactly|arrayContaining") ||
+                     "(?i)sort|order(?:by)?\\(|anyorder|equivalent|ElementsMatch|CountEqual|"
+                     "match_array|contain_exactly|arrayContaining") ||
             code_has(site, use->before,
                      "\\b(?:set|Set)(?:<.*>)?\\((?:[\\w.]*\\(?|[\\s\\S]* in [^ ]*)$") ||
             code_has(site, use->after,

@@ -15,9 +15,9 @@ static const struct {
     {PYTHON, "async def (?<async>(?!test)\\w+)"},
     {JAVASCRIPT, "\\bimport\\s++(?:(?:\\*\\s*as\\s+)?(?<alias>[\\w$]++)[\\s,]*+)?"
                  "(?:\\{(?<members>[^{}]{0,4000})\\}\\s*+)?from\\s*['\"](?<module>[^'\"\\n]+)"},
-    {JAVASCRIPT,
-     "\\b(?:const|let|var|import)\\s++(?:(?<alias>[\\w$]++)|\\{(?<members>[^{}]{0,4000})"
-     "\\})\\s*=\\s*(?:require|await import)\\(['\"](?<module>[^'\"\\n]+['\"]\\)[.\\w]*)"},
+    {JAVASCRIPT, "\\b(?:const|let|var|import)\\s++(?:(?<alias>[\\w$]++)|"
+                 "\\{(?<members>[^{}]{0,4000})\\})\\s*=\\s*(?:require|"
+                 "await import)\\(['\"](?<module>[^'\"\\n]+['\"]\\)[.\\w]*)"},
     {JAVASCRIPT, "(?|async function (?<async>[\\w$]+)|const ([\\w$]++) = async\\b)"},
     {CSHARP, "using (?:(?<open>static) +|(?<alias>\\w++) *= *)(?<module>[\\w.]+);"},
     {GO, "(?m)^(?:import |\\t| +)(?:(?<open>\\.)|(?<alias>\\w++)) \"(?<module>[\\w./-]+)\"\\r?$"},

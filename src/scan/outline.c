@@ -26,9 +26,10 @@ typedef enum {
 static const char *const node_types[KIND_COUNT] = {
     [KIND_COMMENT] = "comment line_comment block_comment html_comment",
     [KIND_TEXT] = "string_content string_fragment string_literal_content raw_string_content "
-                  "interpreted_string_literal_content raw_string_literal_content heredoc_content "
-                  "verbatim_string_literal multiline_string_fragment regex_pattern jsx_text "
-                  "character_literal char_literal rune_literal uninterpreted",
+                  "interpreted_string_literal_content raw_string_literal_content "
+                  "heredoc_content verbatim_string_literal multiline_string_fragment "
+                  "regex_pattern jsx_text character_literal char_literal rune_literal "
+                  "uninterpreted",
     [KIND_BLOCK] = "module program source_file compilation_unit block statement_block "
                    "statement_list class_body declaration_list constructor_body body_statement "
                    "block_body then else do begin ensure switch_case switch_section "
@@ -38,14 +39,14 @@ static const char *const node_types[KIND_COUNT] = {
     [KIND_ATTRIBUTE] = "attribute_item decorator",
     [KIND_CLASS] = "class class_definition class_declaration mod_item",
     [KIND_FUNCTION] = "function_definition function_declaration generator_function_declaration "
-                      "method_declaration method_definition function_item method singleton_method "
-                      "local_function_statement constructor_declaration",
+                      "method_declaration method_definition function_item method "
+                      "singleton_method local_function_statement constructor_declaration",
     [KIND_LAMBDA] = "lambda arrow_function function_expression generator_function func_literal "
                     "lambda_expression closure_expression anonymous_method_expression do_block "
                     "async_block",
-    [KIND_LOOP] = "while_statement for_statement for_in_statement do_statement foreach_statement "
-                  "enhanced_for_statement while until for while_modifier until_modifier "
-                  "loop_expression while_expression for_expression",
+    [KIND_LOOP] = "while_statement for_statement for_in_statement do_statement "
+                  "foreach_statement enhanced_for_statement while until for while_modifier "
+                  "until_modifier loop_expression while_expression for_expression",
 };
 
 typedef struct {

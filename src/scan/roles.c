@@ -12,8 +12,8 @@ static const Custom named_customs[] = {
      "(?i:\\b(?:async)?tear_?down\\w*\\s*(?:\\(|$))|\\bDispose(?:Async)?\\(|" MARKED(
          "After\\w*|\\w*TearDown|\\w+Cleanup")},
     {ROLE_SET_UP,
-     "(?i:\\b(?:async)?set_?up(?:_?class|_?module|_method|_function|test)?\\s*(?:\\(|$))"
-     "|\\bTestMain\\(|" MARKED("fixture|Before\\w*|\\w*SetUp|\\w+Initialize")},
+     "(?i:\\b(?:async)?set_?up(?:_?class|_?module|_method|_function|test)?\\s*(?:\\(|$))|"
+     "\\bTestMain\\(|" MARKED("fixture|Before\\w*|\\w*SetUp|\\w+Initialize")},
     {ROLE_TEST,
      "\\bdef test|^func (?:\\([^)]*\\) )?Test|\\bvoid test|" MARKED(
          "\\w*Test|TestCase\\w*|\\w*TestMethod|\\w*Fact|\\w*Theory") "|#\\[[\\w:]*test\\b"},
@@ -23,13 +23,13 @@ static const Custom named_customs[] = {
 static const Custom callback_customs[] = {
     {ROLE_TEAR_DOWN, "^(?:\\w+\\.)?(?:after(?:Each|All)?|After(?:Each|Suite)|teardown|"
                      "(?:Defer)?Cleanup|onTestFinished)\\b[\\w\\s.(:)]*$"},
-    {ROLE_SET_UP, "^(?:\\w+\\.)?(?:before(?:Each|All)?|Before(?:Each|Suite)|setup|around)\\b"
-                  "[\\w\\s.(:)]*$"},
+    {ROLE_SET_UP, "^(?:\\w+\\.)?(?:before(?:Each|All)?|Before(?:Each|Suite)|setup|"
+                  "around)\\b[\\w\\s.(:)]*$"},
     {ROLE_SUITE, "^(?:\\w+\\.)?(?:[fx]?describe|F?Describe|F?Context|shared_examples\\w*)\\b|"
                  "^(?:context|suite|feature)\\s*\\(?\\s*['\"`]"},
-    {ROLE_TEST, "^(?:[fx]?it|test|specify|scenario|F?It|(?:t|tap|Deno|QUnit)\\.test|[ts]\\.Run)"
-                "(?:\\.(?:only|skip|concurrent|serial|sequential|each|for|skipIf|runIf))*"
-                "(?:\\s*[('\"`]|\\s*$)"},
+    {ROLE_TEST, "^(?:[fx]?it|test|specify|scenario|F?It|(?:t|tap|Deno|QUnit)\\.test|"
+                "[ts]\\.Run)(?:\\.(?:only|skip|concurrent|serial|sequential|each|for|skipIf|"
+                "runIf))*(?:\\s*[('\"`]|\\s*$)"},
     /* Ruby's loops are calls with a block. */
     {ROLE_LOOP, "^loop\\s*$|\\.(?:times|each|each_with_index|upto\\(.*\\))\\s*$"},
     {0},

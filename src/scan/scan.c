@@ -84,8 +84,8 @@ Scan *scan_run(const ScanRequest *request, GError **error)
     else
         fail_usage(error,
                    "found no test files in Python, JavaScript, TypeScript, C#, Go, Java, Ruby "
-                   "or Rust, other than generated or minified ones; if yours have unusual names, "
-                   "give a glob: jostle scan 'checks/**'");
+                   "or Rust, other than generated or minified ones; if yours have unusual "
+                   "names, give a glob: jostle scan 'checks/**'");
     return NULL;
 }
 

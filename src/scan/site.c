@@ -8,17 +8,17 @@
 #define VARIABLES_TRIED 4
 
 #define ASSERTION                                                                                  \
-    "(?:\\b|_)(?:assert|refute)|Assert\\w*\\.|\\b[eE]xpect(?:\\.soft)?\\s*[({]|\\.[sS]hould\\w*"   \
-    "\\b|"                                                                                         \
-    "\\brequire\\.[A-Z]|\\b(?:verify|check)\\w*\\(|\\.(?:must|wont)_|\\b(?:[sS]|suite)\\.(?:"      \
-    "Equal|True|Less)|"                                                                            \
-    "\\bt\\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|\\w*[eE]quals?|strictSame)" \
-    "\\("
+    "(?:\\b|_)(?:assert|refute)|Assert\\w*\\.|\\b[eE]xpect(?:\\.soft)?\\s*[({]|"                   \
+    "\\.[sS]hould\\w*\\b|\\brequire\\.[A-Z]|\\b(?:verify|check)\\w*\\(|\\.(?:must|wont)_|"         \
+    "\\b(?:[sS]|suite)\\.(?:Equal|True|Less)|"                                                     \
+    "\\bt\\.(?:is|not|ok|notOk|true|false|truthy|falsy|same|like|match|\\w*[eE]quals?|"            \
+    "strictSame)\\("
 
 static const char *const set_up_files[DIALECT_COUNT] = {
     [PYTHON] = "conftest.py",
-    [JAVASCRIPT] = "jostle.setup.cjs jostle.setup.mjs jest.setup.js jest.setup.ts vitest.setup.js "
-                   "vitest.setup.ts setupTests.js setupTests.ts setup.js setup.ts",
+    [JAVASCRIPT] = ("jostle.setup.cjs jostle.setup.mjs jest.setup.js jest.setup.ts "
+                    "vitest.setup.js vitest.setup.ts setupTests.js setupTests.ts setup.js "
+                    "setup.ts"),
     [RUBY] = "spec_helper.rb rails_helper.rb test_helper.rb helper.rb",
 };
 
@@ -77,7 +77,11 @@ gboolean site_locate(Site *site, Surroundings *file, const Candidate *candidate)
         return FALSE;
 
     *site = (Site){file, outline, outline->dialect, candidate->name, span};
-    const Statement *statement = site->statement = outline_statement_at(outline, last);
+    const Statement *statement = site->statement =
+        outline_statement_at(outline, last); /* Rules look at the statements on each side, which the
+                                                entry for the file does not have. */
+    if (statement == outline_outer(outline, statement))
+        return FALSE;
     site->whole = near(span_holds(statement->head, last) ? statement->head : statement->span, last);
     site->span.start = MAX(span.start, site->whole.start);
     site->before = (Span){site->whole.start, site->span.start};

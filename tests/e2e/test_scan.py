@@ -34,6 +34,16 @@ def test_planted_smells_are_found_and_look_alikes_are_not(project, fixture):
     assert [(f["line"], f["rule"], f["severity"]) for f in findings(project)] == marked
 
 
+def test_other_ways_to_write_each_smell_are_found(project):
+    marked = set()
+    for fixture in (FIXTURES / "scan/idioms").iterdir():
+        shutil.copy(fixture, project.path / fixture.stem)
+        for number, line in enumerate(fixture.read_text().splitlines(), 1):
+            marked |= {(fixture.stem, number, rule) for rule in re.findall(r"FLK\d+", line)}
+    assert len(marked) == 300
+    assert marked - {(f["file"], f["line"], f["rule"]) for f in findings(project)} == set()
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_the_bad_example_is_found_and_the_good_one_is_not(project, example):
     bad, good = example.read_text().split("---\n")

@@ -90,8 +90,7 @@ const Rule missing_await_rule = {
             [PYTHON] = OWN_ASYNC " asyncio.{sleep,wait,wait_for}",
             [JAVASCRIPT] = OWN_ASYNC
             " ?.{resolves,rejects,click,dblclick,fill,press,check,hover,selectOption} "
-            "*.{then,forEach} "
-            "{assert,assert.strict,t.assert}.{rejects,doesNotReject} "
+            "*.{then,forEach} {assert,assert.strict,t.assert}.{rejects,doesNotReject} "
             "t.{throwsAsync,notThrowsAsync} "
             "testing.library.*.{waitFor,waitForElementToBeRemoved} "
             "page.{goto,click,fill,press,check,reload,waitForSelector,waitForURL} "
@@ -99,8 +98,8 @@ const Rule missing_await_rule = {
             "HaveValue,HaveCount,HaveURL,HaveTitle}",
             [CSHARP] = "Assert.{Throws,ThrowsAny,ThrowsException}Async Task.{Delay,WhenAll} void",
         },
-    .line = "^(?![ \\t]*(?:await|return|def|async def|const|let|var|(?:public|private|static) "
-            "(?!async void))\\b)"
-            "(?![^\\n]*\\.forEach\\((?!\\s*async))(?![^\\n]*\\w = )",
+    .line = "^(?![ \\t]*(?:await|return|def|async def|const|let|var|"
+            "(?:public|private|static) (?!async void))\\b)(?![^\\n]*\\.forEach\\((?!\\s*async))"
+            "(?![^\\n]*\\w = )",
     .judge = judge,
 };

@@ -2,18 +2,17 @@
 
 #define FROZEN                                                                                     \
     "freeze_time\\(|time_machine\\.travel|\\bfreezer\\b|useFakeTimers\\(|setSystemTime\\(|"        \
-    "MockDate\\.set|timers\\.enable\\(|clock\\.(?:install|setFixedTime)|cy\\.clock\\(|Timecop\\.|" \
-    "travel_to\\b|\\bfreeze_time\\b(?! *\\r?\\n)|Date\\.now = "                                    \
-    "|start_paused|\\bpause\\(\\);|synctest\\.|"                                                   \
-    "(?:patch|setattr|spyOn|stub|allow|mockStatic)[\\w.]*\\([^\\n]{0,80}"                          \
+    "MockDate\\.set|timers\\.enable\\(|clock\\.(?:install|setFixedTime)|cy\\.clock\\(|"            \
+    "Timecop\\.|travel_to\\b|\\bfreeze_time\\b(?! *\\r?\\n)|Date\\.now = |start_paused|"           \
+    "\\bpause\\(\\);|synctest\\.|"                                                                 \
+    "(?:patch|setattr|spyOn|stub|allow|"                                                           \
+    "mockStatic)[\\w.]*\\([^\\n]{0,80}"                                                            \
     "(?:\\b(?:Date|Time|date|datetime|time|Instant|LocalDate\\w*))\\b"
 #define CALENDAR                                                                                   \
-    "(?i)^[\\w.()]*\\.(?:get_?)?(?:utc)?(?:(?:full)?year|month|day|weekday|wday|dayofweek|hours?)" \
-    "\\b"
+    "(?i)^[\\w.()]*\\.(?:get_?)?(?:utc)?(?:(?:full)?year|month|day|weekday|wday|dayofweek|"        \
+    "hours?)\\b"
 
-#define PYTHON_CLOCKS                                                                              \
-    "*datetime.{now,utcnow,today} *date.today time.{time,time_ns,strftime,localtime,gmtime} "      \
-    "*timezone.now {pendulum,arrow,*Timestamp}.{now,utcnow}"
+#define PYTHON_CLOCKS "*datetime.{now,utcnow} time.{time,time_ns} *timezone.now"
 #define JAVASCRIPT_CLOCKS "Date.now Date {moment,dayjs} *DateTime.now"
 #define CSHARP_CLOCKS "*DateTime.{Now,UtcNow,Today} *DateTimeOffset.{Now,UtcNow}"
 #define JAVA_CLOCKS                                                                                \
@@ -70,8 +69,8 @@ static Smell judge_wall_clock(const Site *site)
 static gboolean has_upper_bound(const Site *site, const Use *use)
 {
     if (code_has(site, use->whole,
-                 "(?i)^(?!.*greater).*(?:almost|approx|close_?to|within|delta|isBetween|InRange|be_"
-                 "between)"))
+                 "(?i)^(?!.*greater).*(?:almost|approx|close_?to|within|delta|isBetween|"
+                 "InRange|be_between)"))
         return TRUE;
     gboolean comes_first = !code_has(
         site, use->before,
@@ -113,7 +112,8 @@ const Rule wall_clock_rule = {
     .fix = "Freeze the clock, or give the code under test a fixed time.",
     .names =
         {
-            [PYTHON] = PYTHON_CLOCKS,
+            [PYTHON] = (PYTHON_CLOCKS " *{date,datetime}.today time.{strftime,localtime,gmtime} "
+                                      "{pendulum,arrow,*Timestamp}.{now,utcnow}"),
             [JAVASCRIPT] = JAVASCRIPT_CLOCKS,
             [CSHARP] = CSHARP_CLOCKS,
             [GO] = "time.Now",
@@ -133,8 +133,8 @@ const Rule elapsed_time_rule = {
     .fix = "Assert on what happened or use a fake clock, and leave speed to a benchmark.",
     .names =
         {
-            [PYTHON] = PYTHON_CLOCKS
-            " time.{monotonic,perf_counter}{,_ns} timeit.default_timer *loop.time",
+            [PYTHON] = (PYTHON_CLOCKS " time.{monotonic,perf_counter}{,_ns} "
+                                      "timeit.default_timer *loop.time"),
             [JAVASCRIPT] = JAVASCRIPT_CLOCKS " *performance.now process.hrtime.bigint",
             [CSHARP] = CSHARP_CLOCKS " *Stopwatch.{StartNew,GetTimestamp} *Stopwatch",
             [GO] = "time.Now",

@@ -1,16 +1,15 @@
 #include "scan/site.h"
 
 #define SYNCHRONISES                                                                               \
-    "(?i)join|wait|<-|\\.(?:result|get|take|pop|recv\\w*|receive|acquire|accept|read\\w*)\\(|\\."  \
-    "Result\\b|"                                                                                   \
-    "when(?:all|any)|gather|eventually|until|\\bselect\\b|sleep|delay|shutdown"
+    "(?i)join|wait|<-|\\.(?:result|get|take|pop|recv\\w*|receive|acquire|accept|read\\w*)\\(|"     \
+    "\\.Result\\b|when(?:all|any)|gather|eventually|until|\\bselect\\b|sleep|delay|shutdown"
 #define WRITTEN                                                                                    \
-    "(?<![\\w.])(?<!var |let |int )(@?\\w+)(?:\\[[^\\]\\n]*\\])?(?:\\.\\w+)?"                      \
-    "(?: [+-]?= |\\+\\+| << |\\.(?:append|add|Add|push|put|set|store|increment\\w*|fetch_add)\\b)"
+    "(?<![\\w.])(?<!var |let |int )(@?\\w+)(?:\\[[^\\]\\n]*\\])?(?:\\.\\w+)?(?: [+-]?= |\\+\\+|"   \
+    " << |\\.(?:append|add|Add|push|put|set|store|increment\\w*|fetch_add)\\b)"
 
 #define HANDED_OVER                                                                                \
-    "(?|target=((?:self\\.)?\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|^ "                     \
-    "(\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)(?:::|\\.\\w+[,)]))"
+    "(?|target=((?:self\\.)?\\w+)\\.|args=[(\\[](\\w+)|(?:->|=>) (\\w+)\\.|"                       \
+    "^ (\\w+)\\.\\w+\\(\\)|&(\\w+)|\\((\\w+)(?:::|\\.\\w+[,)]))"
 
 static gboolean shares(const Site *site, Span work, const char *pattern, const Statement *assertion)
 {

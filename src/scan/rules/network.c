@@ -3,19 +3,18 @@
 #define MOCKED                                                                                     \
     "\\bresponses\\.|requests_mock|httpretty|\\brespx|httpx_mock|aioresponses|(?i:\\bvcr\\b)|"     \
     "\\bnock\\b|\\bmsw\\b|(?i:fetch-?mock|webmock|httpmock|mockhttp)|MockAgent|"                   \
-    "setGlobalDispatcher|(?i:fake_?http)|"                                                         \
-    "MockAdapter|"                                                                                 \
-    "\\bgock\\.|stub_request|HttpMessageHandler|\\.route\\(|cy\\.intercept\\(|\\bfetch = |"        \
-    "function fetch\\b|(?:patch|setattr|spyOn|stub|stubGlobal|mock)[\\w.]*\\([^\\n]{0,80}"         \
-    "(?:requests|urlopen|httpx|socket|fetch|axios|https?\\b|got\\b)"
+    "setGlobalDispatcher|(?i:fake_?http)|MockAdapter|\\bgock\\.|stub_request|HttpMessageHandler|"  \
+    "\\.route\\(|cy\\.intercept\\(|\\bfetch = |function fetch\\b|"                                 \
+    "(?:patch|setattr|spyOn|stub|stubGlobal|mock)[\\w.]*\\([^\\n]{0,80}(?:requests|urlopen|"       \
+    "httpx|socket|fetch|axios|https?\\b|got\\b)"
 #define HOST                                                                                       \
-    "['\"`](?:(?:https?|wss?|ftp)://(?:[^/@'\"` "                                                  \
-    "]*@)?([\\w.:\\[\\]-]+)|((?:[\\w-]+\\.)+\\w+|localhost)(?::\\d+)?['\"`])"
+    "['\"`](?:(?:https?|wss?|ftp)://(?:[^/@'\"` ]*@)?([\\w.:\\[\\]-]+)|"                           \
+    "((?:[\\w-]+\\.)+\\w+|localhost)(?::\\d+)?['\"`])"
 #define LOOPBACK "^(?:localhost|127\\.|0\\.0\\.0\\.0|\\[::)"
 /* These resolve nowhere, so no server's health can matter. */
 #define RESERVED                                                                                   \
-    "^[^.]*$|\\.(?:test|invalid|example|local|localhost|html?|json|js|txt)\\.?(?::\\d*)?$|^192\\." \
-    "0\\.2\\.|\\.$"
+    "^[^.]*$|\\.(?:test|invalid|example|local|localhost|html?|json|js|txt)\\.?(?::\\d*)?$|"        \
+    "^192\\.0\\.2\\.|\\.$"
 #define EXPECTS_FAILURE "(?i)(?:raises|throws)\\w*[(<]|rejects|raise_error"
 
 #define VERBS "{get,post,put,patch,delete,head,request}"
@@ -92,23 +91,23 @@ const Rule real_network_rule = {
     .names =
         {
             [PYTHON] = "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
-                       "socket.{create_connection,gethostbyname} *{session,client}.{get,post} "
-                       "{s,sock,conn}.connect http.client.HTTP{,S}Connection smtplib.SMTP "
-                       "ftplib.FTP *page.goto",
+                       "socket.{create_connection,gethostbyname} "
+                       "*{session,client}.{get,post} {s,sock,conn}.connect "
+                       "http.client.HTTP{,S}Connection smtplib.SMTP ftplib.FTP "
+                       "*page.goto",
             [JAVASCRIPT] =
                 "{,global.,globalThis.,window.,node.,undici.}fetch {axios,got,superagent}." VERBS
                 " axios got http{,s}.{get,request} *page.goto cy.{visit,request}",
-            [CSHARP] =
-                "*.{Get,Post,Put,Delete,GetString,GetStream,GetByteArray,GetFromJson,Goto}Async "
-                "*.DownloadString *WebRequest.Create",
-            [GO] = "{,net.}http{,.DefaultClient}.{Get,Post,PostForm,Head} "
-                   "net.{Dial,DialTimeout,LookupHost,LookupIP}",
-            [JAVA] = "*.{openConnection,openStream,getForObject,getForEntity} *URI.create "
-                     "*Jsoup.connect Socket",
+            [CSHARP] = ("*.{Get,Post,Put,Delete,GetString,GetStream,GetByteArray,GetFromJson,"
+                        "Goto}Async *.DownloadString *WebRequest.Create"),
+            [GO] = ("{,net.}http{,.DefaultClient}.{Get,Post,PostForm,Head} "
+                    "net.{Dial,DialTimeout,LookupHost,LookupIP}"),
+            [JAVA] = ("*.{openConnection,openStream,getForObject,getForEntity} *URI.create "
+                      "*Jsoup.connect Socket"),
             [RUBY] = "Net.HTTP.{get,get_response,post,post_form,start} URI.open "
                      "{HTTParty,Faraday,RestClient,Excon}." VERBS " TCPSocket.{new,open}",
-            [RUST] = "{reqwest,reqwest.blocking,ureq}.{get,post} "
-                     "{,std.net.,tokio.net.}TcpStream.connect",
+            [RUST] = ("{reqwest,reqwest.blocking,ureq}.{get,post} "
+                      "{,std.net.,tokio.net.}TcpStream.connect"),
         },
     .judge = judge_network,
 };
@@ -122,8 +121,8 @@ const Rule fixed_port_rule = {
     .fix = "Listen on port 0, then ask the server which port it got.",
     .names =
         {
-            [PYTHON] = "*.bind *{HTTP,TCP,UDP}Server *ThreadingHTTPServer *ThreadingTCPServer "
-                       "*{start,create,run}_server {app,uvicorn}.run *make_server",
+            [PYTHON] = ("*.bind *{HTTP,TCP,UDP}Server *ThreadingHTTPServer *ThreadingTCPServer "
+                        "*{start,create,run}_server {app,uvicorn}.run *make_server"),
             [JAVASCRIPT] = "*.{listen,bind} *WebSocketServer {WebSocket,ws}.Server",
             [CSHARP] = "*TcpListener *.{Bind,UseUrls} *Prefixes.Add",
             [GO] = "{net,tls}.{Listen,ListenPacket} *.ListenAndServe{,TLS} http.Server",

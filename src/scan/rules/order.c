@@ -5,19 +5,19 @@
     "\\b(?:list|tuple|iter|join|Join|ArrayList<\\w*>)\\((?:[^(),]*, )?$|\\[[^\\]]* in $"
 #define LISTED_AFTER                                                                               \
     "^(?:\\.(?:keySet|values|entrySet|Keys|Values)(?:\\(\\))?)?\\s*\\.(?:iterator|toString|"       \
-    "toArray|stream|"                                                                              \
-    "ToList|ToArray|First|Last|iter|into_iter|keys|into_keys|values)\\("
+    "toArray|stream|ToList|ToArray|First|Last|iter|into_iter|keys|into_keys|values)\\("
 
 static gboolean collects_in_order(const Site *site, const Use *use)
 {
     if (!code_has(site, use->before, "^for(?:each)?\\b.*(?:\\bin|:|\\brange) &?$"))
         return FALSE;
     Span body = {use->after.end, MIN(use->statement->span.end, site->later.end)};
-    Span list = span_find(site->outline->code, body,
-                          "(\\w+)(?: = append\\(| \\+= "
-                          "*[^\\d\\s]|\\.(?:append|push|push_str|Add|add)\\()"); /* Numbers add up
-                                                                                    to the same in
-                                                                                    any order. */
+    Span list = span_find(
+        site->outline->code, body,
+        "(\\w+)(?: = append\\(| \\+= *[^\\d\\s]|"
+        "\\.(?:append|push|push_str|Add|add)\\()"); /* Numbers add up
+                                                                                            to the
+                                                       same in any order. */
     if (code_has(site, (Span){list.end, body.end}, "^ \\+=") &&
         !code_has(site, (Span){site->earlier.start, body.start}, "= (?:\"\"|'')"))
         return FALSE;
@@ -83,9 +83,9 @@ const Rule unordered_iteration_rule = {
             [JAVA] = "{,Concurrent}HashMap HashSet {Set,Map}.of",
             [RUST] = "{,std.collections.}Hash{Map,Set}{,.new,.from}",
         },
-    .line = "^[^\\n]*(?:(?:list|tuple|join)\\(\\{[^:\\n]*\\}\\)|(?:(?:list|tuple|iter|join)\\(|"
-            "\\bin |[=:] ?|<>\\()(?:new "
-            "|make\\()?(?:(?:frozen)?set\\(|map\\[|\\w*Hash|Concurrent|(?:Set|Map)\\.of))",
+    .line = "^[^\\n]*(?:(?:list|tuple|join)\\(\\{[^:\\n]*\\}\\)|"
+            "(?:(?:list|tuple|iter|join)\\(|\\bin |[=:] ?|<>\\()(?:new |"
+            "make\\()?(?:(?:frozen)?set\\(|map\\[|\\w*Hash|Concurrent|(?:Set|Map)\\.of))",
     .judge = judge_unordered,
 };
 

@@ -1,9 +1,9 @@
 #include "scan/flow.h"
 
 #define SEEDED                                                                                     \
-    "\\b(?:seed|srand|Seed)(?:\\( *| )(?!\\)|None|time\\.)[\\w(f'\"]|seedrandom\\(|Math\\.random " \
-    "= |"                                                                                          \
-    "(?:patch|setattr|spyOn|stub|receive|mock\\.method)[\\w.]*\\([^\\n]{0,80}\\brand"
+    "\\b(?:seed|srand|Seed)(?:\\( *| )(?!\\)|None|time\\.)[\\w(f'\"]|seedrandom\\(|"               \
+    "Math\\.random = |(?:patch|setattr|spyOn|stub|receive|"                                        \
+    "mock\\.method)[\\w.]*\\([^\\n]{0,80}\\brand"
 
 static gboolean is_generator(const Site *site)
 {
@@ -46,19 +46,16 @@ const Rule unseeded_random_rule = {
     .fix = "Seed the generator. `jostle init` sets up a seed for each test, printed on failure.",
     .names =
         {
-            [PYTHON] = "{,numpy.,np.}random.{random,randint,randrange,choice,choices,shuffle,"
-                       "sample,uniform,"
-                       "gauss,getrandbits,randbytes,rand,randn,normal,permutation,Random,"
-                       "RandomState,default_rng}",
+            [PYTHON] = ("{,numpy.,np.}random.{random,randint,randrange,choice,choices,shuffle,"
+                        "sample,uniform,gauss,getrandbits,randbytes,rand,randn,normal,"
+                        "permutation,Random,RandomState,default_rng}"),
             [JAVASCRIPT] = "Math.random {_,lodash}.{random,sample,shuffle}",
             [CSHARP] = "{,System.}Random {,System.}Random.Shared",
-            [GO] =
-                "{rand,math.rand,math.rand.v2}.{Int,Intn,IntN,N,Int31,Int31n,Int63,Int63n,Uint32,"
-                "Uint64,"
-                "Float32,Float64,Perm,Shuffle}",
-            [JAVA] =
-                "*Math.random {,java.util.}Random *ThreadLocalRandom.current *Collections.shuffle "
-                "*RandomStringUtils.random{,Alphabetic,Alphanumeric,Numeric}",
+            [GO] = ("{rand,math.rand,math.rand.v2}.{Int,Intn,IntN,N,Int31,Int31n,Int63,Int63n,"
+                    "Uint32,Uint64,Float32,Float64,Perm,Shuffle}"),
+            [JAVA] = ("*Math.random {,java.util.}Random *ThreadLocalRandom.current "
+                      "*Collections.shuffle *RandomStringUtils.random{,Alphabetic,Alphanumeric,"
+                      "Numeric}"),
             [RUBY] = "rand {Random,Kernel}.rand Random.new *.{sample,shuffle}",
             [RUST] = "rand.{random,random_range,thread_rng,rng}",
         },

@@ -5,32 +5,30 @@
 #define GUARDED_STATEMENTS 4
 
 #define FAKE_TIMERS                                                                                \
-    "(?:patch|setattr|spyOn|stub|receive|mock)[\\w.]*\\([^\\n]{0,80}(?:sleep|setTimeout|\\.time['" \
-    "\"])|"                                                                                        \
-    "\\.sleep = |useFakeTimers\\(|timers\\.enable\\(|FakeTimers\\.install|start_paused|"           \
-    "\\bpause\\(\\);|synctest\\.|autojump_clock"
-/* Being late cannot fail a test that waits for something to run out, or for nothing to happen. */
+    "(?:patch|setattr|spyOn|stub|receive|mock)[\\w.]*\\([^\\n]{0,80}(?:sleep|setTimeout|"          \
+    "\\.time['\"])|\\.sleep = |useFakeTimers\\(|timers\\.enable\\(|FakeTimers\\.install|"          \
+    "start_paused|\\bpause\\(\\);|synctest\\.|autojump_clock"
+/* Being late cannot fail a test that waits for something to run out. */
 #define EXPIRY                                                                                     \
-    "(?i)expir|ttl\\b|(?<!set)time[ds]?[ "                                                         \
-    "_-]?out\\b(?![=:(])|stale|\\b(?:st_)?[mac]time|elapse|idle|max_?age|timestamp|(?:more|"       \
-    "longer|older) "                                                                               \
-    "than"
+    "(?i)expir|ttl\\b|(?<!set)time[ds]?[ _-]?out\\b(?![=:(])|stale|\\b(?:st_)?[mac]time|elapse|"   \
+    "idle|max_?age|timestamp|(?:more|longer|older) than"
+/* Nor one that waits to see that nothing happens, as its assertion or else its words may show. */
 #define NEGATION                                                                                   \
-    "(?i)false|\\bnot\\b|not_?(?:to|called|have|in)|never|\\brefute|empty|\\b(?:None|nil|null)"    \
-    "\\b|pending|assert!?\\(!|assert_err|\\.ok\\(true\\b|[(,=] ?0\\s*[,);]|\\b0\\s*$|!= 0 "        \
-    "\\{|^if [\\w.()]+ \\{"
+    "(?i)false|\\bnot\\b|not_?(?:to|called|have|in)|never|\\brefute|empty|"                        \
+    "\\b(?:None|nil|null)\\b|pending|assert!?\\(!|assert_err|\\.ok\\(true\\b|[(,=] ?0\\s*[,);]|"   \
+    "\\b0\\s*$|!= 0 \\{|^if [\\w.()]+ \\{"
 #define DENIAL                                                                                     \
     "(?<![a-z])(?:not?|never|\\w+n't|do(?:es)?nt|still|remains?|unchanged|prevents?)(?![a-z])"
 #define BLOCKS                                                                                     \
-    "(?i)\\.(?:join|wait\\w*|accept|recv\\w*)\\(|<-|\\bselect\\b|eventually|when(?:all|any)|wait_" \
-    "?(?:for|until)"
+    "(?i)\\.(?:join|wait\\w*|accept|recv\\w*)\\(|<-|\\bselect\\b|eventually|when(?:all|any)|"      \
+    "wait_?(?:for|until)"
 
 #define STATED_WAIT                                                                                \
-    "(?i)(?://|#).*(?:\\b(?:wait\\w*|time) (?:\\w+ ){0,2}(?:for|until) |\\b(?:let|give|allow) "    \
-    "(?!time\\b)|settle|propagat)"
+    "(?i)(?://|#).*(?:\\b(?:wait\\w*|time) (?:\\w+ ){0,2}(?:for|until) |"                          \
+    "\\b(?:let|give|allow) (?!time\\b)|settle|propagat)"
 #define READS                                                                                      \
-    "(?i)=.*(?:get|find|list|count|read|load|query|fetch|search|size|len|stat|info|inspect|[._](?" \
-    ":is|has)|calls|\\.all\\()"
+    "(?i)=.*(?:get|find|list|count|read|load|query|fetch|search|size|len|stat|info|inspect|"       \
+    "[._](?:is|has)|calls|\\.all\\()"
 #define INERT                                                                                      \
     "(?i)\\.r?(?:un)?lock\\(|^(?:log|print|(?:try|begin|catch|for|foreach|defer)\\b)|\\.each\\b|"  \
     "\\.sort\\("
@@ -206,8 +204,9 @@ const Rule fixed_sleep_rule = {
     .names =
         {
             [PYTHON] = "{time,asyncio,trio,anyio,gevent,eventlet}.sleep",
-            [JAVASCRIPT] = "{,window.,global.,globalThis.,timers.promises.}setTimeout *sleep "
-                           "{delay,wait,pause} {Promise,utils,helpers}.{delay,wait} browser.pause",
+            [JAVASCRIPT] = ("{,window.,global.,globalThis.,timers.promises.}setTimeout *sleep "
+                            "{delay,wait,pause} {Promise,utils,helpers}.{delay,wait} "
+                            "browser.pause"),
             [CSHARP] = "*Thread.Sleep *Task.Delay",
             [GO] = "time.{Sleep,After}",
             [JAVA] = "*Thread.sleep *SECONDS.sleep *sleepUninterruptibly",

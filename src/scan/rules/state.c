@@ -5,10 +5,9 @@
 #define UNDOES                                                                                     \
     "finally|ensure|\\bdefer\\b|(?i:cleanup|teardown|finalizer|onTestFinished)|\\.after\\b"
 #define SAVES                                                                                      \
-    "= (?:\\{ "                                                                                    \
-    "?\\.\\.\\.|dict\\()?(?:process\\.(?:env|cwd)|os\\.environ|sys\\.|ENV|global|Date\\.now\\b(?!" \
-    "\\()|Math\\.random\\b(?!\\()|[\\w.:]*(?:[gG]et(?:[eE]nv|Property|Default|Current)|System\\.(" \
-    "?:out|err)|env::var))"
+    "= (?:\\{ ?\\.\\.\\.|dict\\()?(?:process\\.(?:env|cwd)|os\\.environ|sys\\.|ENV|global|"        \
+    "Date\\.now\\b(?!\\()|Math\\.random\\b(?!\\()|"                                                \
+    "[\\w.:]*(?:[gG]et(?:[eE]nv|Property|Default|Current)|System\\.(?:out|err)|env::var))"
 #define RESTORED_FOR_ALL                                                                           \
     "patch\\.dict\\(|EnvironmentVarGuard|CleanImport|DirsOnSysPath|unstubAllEnvs|ClimateControl|"  \
     "RestoreSystemProperties|(?i:(?:save|restore|preserve|clean|reset|isolate)d?_?(?:env|sys|"     \
@@ -80,12 +79,12 @@ static Smell judge_leak(const Site *site)
         return NO_SMELL; /* A base class of the project's own may restore it. */
     const Scope *suite = outline_enclosing(site->outline, site->test, ROLE_SUITE);
     if ((suite && code_has(site, suite->header,
-                           "class \\w+(?:\\(| extends | [:<] "
-                           ")(?!(?:unittest\\.)?TestCase\\)|object|Minitest)")) ||
+                           "class \\w+(?:\\(| extends | [:<] )(?!(?:unittest\\.)?TestCase\\)|"
+                           "object|Minitest)")) ||
         code_has(site, all, UNDOES "|monkeypatch|\\bwith ") ||
         code_has(site, rest,
-                 "\\bdel(?:ete)?\\b|\\.(?:pop|remove)\\(|Unsetenv|clearProperty|remove_var|, "
-                 "null\\)|= nil|= undefined|(?i)(?:= |\\(|, )(?:old|orig|prev|saved)"))
+                 "\\bdel(?:ete)?\\b|\\.(?:pop|remove)\\(|Unsetenv|clearProperty|remove_var|"
+                 ", null\\)|= nil|= undefined|(?i)(?:= |\\(|, )(?:old|orig|prev|saved)"))
         return (Smell){SEVERITY_INFO,
                        "changes process-wide state, which a failure may leave changed"};
     return (Smell){SEVERITY_WARNING, "changes process-wide state and never restores it"};
@@ -101,19 +100,18 @@ const Rule leaked_state_rule = {
         "Use the runner's helper (monkeypatch, t.Setenv, vi.stubEnv), or restore it in a teardown.",
     .names =
         {
-            [PYTHON] =
-                "os.environ os.environ.{update,setdefault} os.{putenv,chdir} sys.{modules,argv} "
-                "sys.path.{insert,append} locale.setlocale global",
+            [PYTHON] = ("os.environ os.environ.{update,setdefault} os.{putenv,chdir} "
+                        "sys.{modules,argv} sys.path.{insert,append} locale.setlocale global"),
             [JAVASCRIPT] = "process.{env,chdir} global globalThis Date.now Math.random",
-            [CSHARP] = "*Environment.{SetEnvironmentVariable,CurrentDirectory} "
-                       "*Directory.SetCurrentDirectory "
-                       "*CultureInfo.{,DefaultThread}CurrentCulture",
+            [CSHARP] = ("*Environment.{SetEnvironmentVariable,CurrentDirectory} "
+                        "*Directory.SetCurrentDirectory "
+                        "*CultureInfo.{,DefaultThread}CurrentCulture"),
             [GO] = "os.{Setenv,Chdir}",
             [JAVA] = "*System.{setProperty,setOut,setErr} *{Locale,TimeZone}.setDefault",
             [RUBY] = "ENV",
             [RUST] = "*env.{set_var,set_current_dir}",
         },
-    .line = "^[^\\n]*(?:\\b(?:global|del|delete) \\w|[\\w\\]] = "
-            "|(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
+    .line = "^[^\\n]*(?:\\b(?:global|del|delete) \\w|[\\w\\]] = |"
+            "(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
     .judge = judge_leak,
 };

@@ -1,9 +1,8 @@
 #include "scan/flow.h"
 
 #define WRITES                                                                                     \
-    "(?i)write|mkdir|makedirs|(?:(?:os|File)[.:]+create|create(?:\\w*File|Dir\\w*|_dir\\w*|Text))" \
-    "\\(|touch|rmtree|unlink|"                                                                     \
-    "remove(?:All)?\\(|"                                                                           \
+    "(?i)write|mkdir|makedirs|(?:(?:os|File)[.:]+create|"                                          \
+    "create(?:\\w*File|Dir\\w*|_dir\\w*|Text))\\(|touch|rmtree|unlink|remove(?:All)?\\(|"          \
     "\\brm(?:Sync|_rf)?\\b|OutputStream|sqlite|\\.save\\(|copy\\w*\\("
 #define UNIQUE "(?i)uuid|guid|pid|rand|time|now|mk[ds]?temp|unique|[{%]"
 
