@@ -83,7 +83,7 @@ static const char *after_type(const char *text)
 
 static gboolean says_nothing(const char *type)
 {
-    return !type || g_str_equal(type, "Error");
+    return !type || !*type || g_str_equal(type, "Error");
 }
 
 /* The type that stands before the message where the trace repeats it. */

@@ -6,7 +6,6 @@
 /* More than this scrolls the summary out of sight; the other formats have them all. */
 #define MAX_TESTS 50
 #define MAX_WARNINGS 10
-#define MAX_GROUPS 5
 #define MAX_FAILURES 3
 
 static void append_line(GString *out, const char *lead, const char *colour, const char *text,
@@ -65,21 +64,13 @@ static void append_section(GString *out, const Findings *findings, const Section
 
 static void append_groups(GString *out, const Findings *findings, const Style *style)
 {
-    const GArray *groups = findings->analysis->groups;
-    guint shown = 0;
-    for (guint i = 0; i < groups->len && shown < MAX_GROUPS; i++) {
-        const FailureGroup *group = &g_array_index(groups, FailureGroup, i);
-        if (group->tests->len < 2 || !*group->failure->signature)
-            continue;
-        if (shown++ == 0)
-            append_line(out, "", style->bold, "Failures that several tests share", style);
-        g_autofree char *lead =
-            g_strdup_printf("  %u× in %u tests: ", group->count, group->tests->len);
-        g_autofree char *failure = wording_failure(group->failure);
-        append_line(out, lead, "", failure, style);
-    }
-    if (shown)
-        g_string_append_c(out, '\n');
+    g_autoptr(GPtrArray) shared = wording_shared_failures(findings);
+    if (shared->len == 0)
+        return;
+    append_line(out, "", style->bold, "Failures that several tests share", style);
+    for (guint i = 0; i < shared->len; i++)
+        append_line(out, "  ", "", shared->pdata[i], style);
+    g_string_append_c(out, '\n');
 }
 
 static void append_output_tail(GString *out, const Evidence *evidence, const Style *style)
@@ -116,8 +107,7 @@ void report_text(GString *out, const Findings *findings, const Style *style)
         g_string_append_c(out, '\n');
     for (const Section *section = report_sections; section->heading; section++)
         append_section(out, findings, section, style);
-    if (findings->diagnoses->len == 0)
-        append_groups(out, findings, style);
+    append_groups(out, findings, style);
     append_warnings(out, findings, style);
 
     g_autofree char *headline = wording_headline(findings);

@@ -171,6 +171,22 @@ char *wording_failure(const Failure *failure)
     return g_string_free(text, FALSE);
 }
 
+GPtrArray *wording_shared_failures(const Findings *findings)
+{
+    const GArray *groups = findings->analysis->groups;
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < groups->len && lines->len < 5 && !findings->provoked; i++) {
+        const FailureGroup *group = &g_array_index(groups, FailureGroup, i);
+        if (group->tests->len < 2 || !*group->failure->signature ||
+            g_str_equal(group->failure->message, FAILURE_NOT_KEPT))
+            continue;
+        g_autofree char *failure = wording_failure(group->failure);
+        g_ptr_array_add(lines, g_strdup_printf("%u× in %u tests: %s", group->count,
+                                               group->tests->len, failure));
+    }
+    return lines;
+}
+
 GPtrArray *wording_warnings(const Findings *findings)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);

@@ -38,6 +38,9 @@ char *wording_figures(const Findings *findings, const Judgement *judgement);
 /* "KeyError: 'x' (test_cart.py:12)" */
 char *wording_failure(const Failure *failure);
 
+/* The commonest failures that several tests share, one line each. */
+GPtrArray *wording_shared_failures(const Findings *findings);
+
 /* Outages and incomplete runs, one sentence each. */
 GPtrArray *wording_warnings(const Findings *findings);
 

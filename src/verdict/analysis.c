@@ -76,6 +76,12 @@ static void find_outages(Judge *judge, const Lane *lane)
     }
 }
 
+gboolean judgement_is_finding(const Judgement *judgement)
+{
+    Standing standing = judgement->reading.standing;
+    return standing >= STANDING_SUSPECT || (standing == STANDING_NEW && judgement->tally.failed);
+}
+
 Cell judgement_cell(const Findings *findings, const Judgement *judgement, guint run)
 {
     const RunRecord *record = evidence_run(findings->evidence, run);

@@ -39,6 +39,9 @@ struct Analysis {
 Analysis *analysis_new(const Findings *findings, gboolean same_code);
 void analysis_free(Analysis *analysis);
 
+/* Whether it is flaky, failing or suspect. */
+gboolean judgement_is_finding(const Judgement *judgement);
+
 /* What the test did in a run, as far as that counts towards its judgement. */
 Cell judgement_cell(const Findings *findings, const Judgement *judgement, guint run);
 
