@@ -1,5 +1,6 @@
 #include "api/past.h"
 
+#include "api/saved.h"
 #include "history/origin.h"
 #include "results/results.h"
 
@@ -13,11 +14,11 @@ typedef struct {
     const char *key; /* tells the report from others */
     void (*take)(const Run *run, const Origin *origin, gpointer data);
     gpointer data;
-} Replay;
+} Retelling;
 
 static void replay_run(const Run *run, const json_t *entry, gpointer data)
 {
-    const Replay *replay = data;
+    const Retelling *replay = data;
     gboolean same_code =
         !json_is_false(json_object_get(json_object_get(replay->report, "analysis"), "sameCode"));
     const char *source = json_text_at(entry, "source");
@@ -74,7 +75,7 @@ static void take_runs(Gathering *gathering, const json_t *report, const char *pa
 {
     Findings *findings = gathering->findings;
     g_autofree char *key = g_strdup_printf("report %u", gathering->inputs);
-    Replay replay = {report, path, key, take_into_evidence, findings->evidence};
+    Retelling replay = {report, path, key, take_into_evidence, findings->evidence};
     results_replay(report, findings->tests, replay_run, &replay);
     gathering->one_code =
         gathering->inputs++ == 0 &&
@@ -142,13 +143,14 @@ Findings *findings_from_files(const char *command, const Inputs *inputs, gboolea
 
 static gboolean take_last_hunt(Findings *findings, const char *project, GError **error)
 {
-    g_autofree char *path = g_build_filename(project, ".jostle", LAST_REPORT, NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    g_autoptr(json_t) report = json_read_file(path, 256 << 20, error);
-    if (report)
-        take_diagnoses(findings, report);
-    return report != NULL;
+    g_autoptr(GPtrArray) all = saved_load(project, error);
+    for (guint i = 0; all && i < all->len; i++) {
+        Saved *saved = all->pdata[i];
+        g_ptr_array_add(findings->diagnoses, saved->diagnosis);
+        /* The list frees what it holds. */
+        saved->diagnosis = diagnosis_new("");
+    }
+    return all != NULL;
 }
 
 Findings *findings_from_history(const char *command, const char *project, const HistoryQuery *query,
@@ -227,8 +229,8 @@ static gboolean add_input(const Input *input, gpointer data, GError **error)
     g_free(adding->identity);
     adding->identity = identity_of(input, adding->given);
     for (guint i = 0; !input->run && i < input->reports->len; i++) {
-        Replay replay = {input->reports->pdata[i], input->path, input->digest, take_into_history,
-                         adding};
+        Retelling replay = {input->reports->pdata[i], input->path, input->digest, take_into_history,
+                            adding};
         adding->provoked = is_provoked(replay.report);
         results_replay(replay.report, adding->tests, replay_run, &replay);
     }

@@ -2,7 +2,6 @@
 #include "report/report.h"
 #include "system/error.h"
 #include "system/files.h"
-#include "verdict/analysis.h"
 
 #include <unistd.h>
 
@@ -24,22 +23,11 @@ static char *log_path(guint index, gpointer data)
     return run_file(((Keeper *)data)->folder, index, "log");
 }
 
-static void render_run(GString *text, const Run *run, const Findings *all)
-{
-    g_autoptr(Evidence) evidence = evidence_new(all->tests);
-    evidence_add_run(evidence, run);
-    Findings one = *all;
-    one.evidence = evidence;
-    one.analysis = analysis_new(&one, TRUE);
-    report_render(text, &one, "junit", style_for(-1));
-    analysis_free(one.analysis);
-}
-
 static void keep_junit(const Run *run, guint index, gpointer data)
 {
     Keeper *keeper = data;
     g_autoptr(GString) text = g_string_new(NULL);
-    render_run(text, run, keeper->session->findings);
+    report_run_junit(text, run, keeper->session->findings->tests);
     g_autofree char *path = run_file(keeper->folder, index, "xml");
     g_autoptr(GError) error = NULL;
     if (!file_write_scratch(path, text->str, (gssize)text->len, &error) && !keeper->write_failed)

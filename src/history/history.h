@@ -5,8 +5,8 @@
 /* Runs kept over time, in SQLite under .jostle/. Several processes may use it at once. */
 typedef struct History History;
 
-/* The JSON report of the last hunt or investigation, under .jostle/. */
-#define LAST_REPORT "last.json"
+/* The latest diagnosis of each test, under .jostle/. */
+#define LAST_REPORT "diagnoses.json"
 
 gboolean history_exists(const char *project);
 

@@ -1,14 +1,23 @@
-/* One case for each test, which fails if the test was found wanting. */
 #include "report/diagnosis.h"
 #include "report/formats.h"
+#include "report/report.h"
 #include "report/wording.h"
+#include "results/results.h"
 #include "system/text.h"
 
 static void append_text(GString *out, const char *text)
 {
+    const char *end = text;
+    while (g_ascii_isprint(*end) && !strchr("<>&\"", *end))
+        end++;
+    if (!*end) {
+        g_string_append_len(out, text, end - text);
+        return;
+    }
     g_autofree char *clean = text_clean(text, G_MAXSIZE);
     g_autofree char *marked = g_markup_escape_text(clean, -1);
     g_autoptr(GString) escaped = g_string_new(marked);
+    g_string_replace(escaped, "\n", "&#10;", 0);
     /* XML has no way to write these two. */
     g_string_replace(escaped, "\xEF\xBF\xBE", "", 0);
     g_string_replace(escaped, "\xEF\xBF\xBF", "", 0);
@@ -17,12 +26,77 @@ static void append_text(GString *out, const char *text)
 
 static void append_attribute(GString *out, const char *name, const char *value)
 {
-    g_string_append_printf(out, " %s=\"", name);
+    g_string_append(g_string_append(g_string_append_c(out, ' '), name), "=\"");
     append_text(out, value);
     g_string_append_c(out, '"');
 }
 
-static void append_failure(GString *out, const Findings *findings, const Judgement *judgement)
+static void append_element(GString *out, const char *tag, const char *type, const char *message,
+                           const char *body)
+{
+    g_string_append_printf(out, "<%s", tag);
+    append_attribute(out, "type", type);
+    append_attribute(out, "message", message);
+    g_string_append_c(out, '>');
+    append_text(out, body);
+    g_string_append_printf(out, "</%s>", tag);
+}
+
+static void open_suite(GString *out, guint tests, guint failures, guint skipped, gboolean error)
+{
+    g_autofree char *totals =
+        g_strdup_printf("tests=\"%u\" failures=\"%u\" errors=\"%d\" skipped=\"%u\"", tests + error,
+                        failures, error, skipped);
+    g_string_append_printf(out,
+                           "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
+                           "  <testsuite name=\"jostle\" %s>\n",
+                           totals, totals);
+}
+
+static void open_case(GString *out, const char *id, double milliseconds)
+{
+    g_autofree char *file = test_id_file(id);
+    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append(out, "    <testcase");
+    append_attribute(out, "classname", file);
+    append_attribute(out, "name", *file ? test_id_name(id) : id);
+    append_attribute(out, "time",
+                     g_ascii_formatd(seconds, sizeof seconds, "%.3f", milliseconds / 1000));
+    g_string_append_c(out, '>');
+}
+
+/* Work that was cut short must not look green, so a `problem` becomes a case with an error. */
+static void close_suite(GString *out, const char *problem, const char *details)
+{
+    if (problem) {
+        open_case(out, INCOMPLETE_CASE_CLASS "::results are complete", 0);
+        append_element(out, "error", "incomplete", problem, details);
+        g_string_append(out, "</testcase>\n");
+    }
+    g_string_append(out, "  </testsuite>\n</testsuites>\n");
+}
+
+void report_run_junit(GString *out, const Run *run, TestTable *tests)
+{
+    open_suite(out, run->outcomes->len, run_count(run, STATUS_FAILED),
+               run_count(run, STATUS_SKIPPED), run->problem != NULL);
+    for (guint i = 0; i < run->outcomes->len; i++) {
+        const Outcome *outcome = run_outcome(run, i);
+        const Failure *failure = outcome->failure;
+        open_case(out, test_table_id(tests, outcome->test), outcome->duration_ms);
+        if (failure) {
+            g_autofree char *frame =
+                g_strconcat(*failure->place ? "at " : "", failure->place, NULL);
+            append_element(out, "failure", failure->type, failure->message, frame);
+        } else if (outcome->status != STATUS_PASSED) {
+            g_string_append(out, "<skipped/>");
+        }
+        g_string_append(out, "</testcase>\n");
+    }
+    close_suite(out, run->problem, run->output_tail ? run->output_tail : "");
+}
+
+static void append_finding(GString *out, const Findings *findings, const Judgement *judgement)
 {
     const Diagnosis *diagnosis = judgement->diagnosis;
     g_autofree char *reason = wording_reason(findings, judgement);
@@ -35,65 +109,36 @@ static void append_failure(GString *out, const Findings *findings, const Judgeme
         g_autofree char *failure = wording_failure(seen->failure);
         g_string_append_printf(body, "%u× %s\n", seen->count, failure);
     }
-    g_string_append(out, "<failure");
-    append_attribute(out, "type",
-                     diagnosis ? verdict_name(diagnosis->verdict)
-                               : standing_name(judgement->reading.standing));
-    append_attribute(out, "message", reason);
-    g_string_append_c(out, '>');
-    append_text(out, body->str);
-    g_string_append(out, "</failure>");
+    const char *type =
+        diagnosis ? verdict_name(diagnosis->verdict) : standing_name(judgement->reading.standing);
+    append_element(out, "failure", type, reason, body->str);
 }
 
-static void append_case(GString *out, const Findings *findings, const Judgement *judgement)
-{
-    const char *id = test_table_id(findings->tests, judgement->test);
-    g_autofree char *file = test_id_file(id);
-    Spread spread = test_record_spread(evidence_test(findings->evidence, judgement->test));
-    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append(out, "    <testcase");
-    append_attribute(out, "classname", file);
-    append_attribute(out, "name", test_id_name(id));
-    append_attribute(out, "time",
-                     g_ascii_formatd(seconds, sizeof seconds, "%.3f", spread.mean / 1000));
-    g_string_append_c(out, '>');
-    if (judgement_is_finding(judgement))
-        append_failure(out, findings, judgement);
-    else if (judgement->reading.standing == STANDING_SKIPPED)
-        g_string_append(out, "<skipped/>");
-    g_string_append(out, "</testcase>\n");
-}
-
-/* Work that was cut short must not look green. */
-static void append_error(GString *out, const Findings *findings)
-{
-    g_autoptr(GPtrArray) warnings = wording_warnings(findings);
-    g_autofree char *all = strings_join(warnings, "\n");
-    g_string_append(out, "    <testcase classname=\"jostle\" name=\"results are complete\"><error");
-    append_attribute(out, "message", findings->stopped ? findings->stopped : "a run is incomplete");
-    g_string_append_c(out, '>');
-    append_text(out, all);
-    g_string_append(out, "</error></testcase>\n");
-}
-
+/* One case for each test, which fails if the test was found wanting. */
 void report_junit(GString *out, const Findings *findings)
 {
     const Analysis *analysis = findings->analysis;
-    guint errors = findings->stopped || (findings_found(findings) & FOUND_INCOMPLETE);
+    const char *problem = findings->stopped;
+    if (!problem && (findings_found(findings) & FOUND_INCOMPLETE))
+        problem = "a run is incomplete";
     guint failures = 0;
     for (TestIndex test = 0; test < analysis->judgement_count; test++)
         failures += judgement_is_finding(&analysis->judgements[test]);
-    g_autofree char *totals = g_strdup_printf(
-        "tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\"", analysis->total_tests + errors,
-        failures, errors, analysis->lists[STANDING_SKIPPED]->len);
-    g_string_append_printf(out,
-                           "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
-                           "  <testsuite name=\"jostle %s\" %s>\n",
-                           totals, findings->command, totals);
-    for (TestIndex test = 0; test < analysis->judgement_count; test++)
-        if (analysis->judgements[test].reading.standing != STANDING_UNSEEN)
-            append_case(out, findings, &analysis->judgements[test]);
-    if (errors)
-        append_error(out, findings);
-    g_string_append(out, "  </testsuite>\n</testsuites>\n");
+    open_suite(out, analysis->total_tests, failures, analysis->lists[STANDING_SKIPPED]->len,
+               problem != NULL);
+    for (TestIndex test = 0; test < analysis->judgement_count; test++) {
+        const Judgement *judgement = &analysis->judgements[test];
+        if (judgement->reading.standing == STANDING_UNSEEN)
+            continue;
+        open_case(out, test_table_id(findings->tests, test),
+                  test_record_spread(evidence_test(findings->evidence, test)).mean);
+        if (judgement_is_finding(judgement))
+            append_finding(out, findings, judgement);
+        else if (judgement->reading.standing == STANDING_SKIPPED)
+            g_string_append(out, "<skipped/>");
+        g_string_append(out, "</testcase>\n");
+    }
+    g_autoptr(GPtrArray) warnings = wording_warnings(findings);
+    g_autofree char *details = strings_join(warnings, "\n");
+    close_suite(out, problem, details);
 }

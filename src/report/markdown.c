@@ -1,5 +1,3 @@
-#include "report/markdown.h"
-
 #include "report/diagnosis.h"
 #include "report/formats.h"
 #include "report/wording.h"
@@ -7,16 +5,6 @@
 
 /* GitHub refuses a comment of more than 65,536 characters. */
 #define MAX_ROWS 20
-
-void markdown_append_text(GString *out, const char *text)
-{
-    g_autofree char *clean = text_clean(text, G_MAXSIZE);
-    for (const char *at = clean; *at; at++) {
-        if (strchr("\\`*_[]<>|&~#@$!", *at))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *at == '\n' ? ' ' : *at);
-    }
-}
 
 static void append_between(GString *out, const char *before, const char *text, const char *after)
 {

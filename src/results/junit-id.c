@@ -67,7 +67,9 @@ static void make_prefix(Reader *reader, const Suite *suite, Prefix *prefix)
     Span file = prefix->file.length ? prefix->file : suite->file;
     g_string_truncate(reader->id, 0);
     prefix->titled = FALSE;
-    if (suite->writer == WRITER_PYTEST && classname.length) {
+    if (suite->writer == WRITER_JOSTLE) {
+        append_part(reader->id, classname, "::");
+    } else if (suite->writer == WRITER_PYTEST && classname.length) {
         g_autofree char *dotted = xml_copy(classname);
         g_autofree char *path = xml_copy(file);
         test_id_append_pytest_class(reader->id, dotted, path);

@@ -5,6 +5,7 @@
 /* Who wrote a JUnit file decides what its names mean. */
 typedef enum {
     WRITER_OTHER,
+    WRITER_JOSTLE,
     WRITER_PYTEST,
     WRITER_JEST,
     WRITER_MOCHA,

@@ -121,6 +121,13 @@ static void read_case(Junit *junit, const Suite *suite)
         reader_problem(junit->reader, NULL, "pytest was interrupted in the middle of a test");
         return;
     }
+    if (suite->writer == WRITER_JOSTLE &&
+        span_is(xml_attribute(xml, "classname"), INCOMPLETE_CASE_CLASS) &&
+        xml_child(xml, xml->depth)) {
+        g_autofree char *problem = xml_copy(xml_attribute(xml, "message"));
+        reader_problem(junit->reader, NULL, "%s", problem);
+        return;
+    }
     TestIndex test = identify(junit, suite);
     double milliseconds = 1000 * span_seconds(xml_attribute(xml, "time"));
     Span stated = xml_attribute(xml, "status");
@@ -142,6 +149,8 @@ static Writer writer_of(const Xml *xml, Writer outer)
     Span name = xml_attribute(xml, "name");
     if (span_is(name, "pytest") || span_is(name, "pytest tests"))
         return WRITER_PYTEST;
+    if (span_is(name, "jostle"))
+        return WRITER_JOSTLE;
     if (span_is(name, "jest tests"))
         return WRITER_JEST;
     if (span_is(name, "Mocha Tests"))

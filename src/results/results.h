@@ -19,6 +19,9 @@ gboolean results_read_file(const char *path, TestTable *tests, Run *run, GError 
 gboolean results_read_text(const char *name, const char *text, gsize length, TestTable *tests,
                            Run *run, GError **error);
 
+/* In JUnit that jostle writes, a case of this class stands for the run's problem. */
+#define INCOMPLETE_CASE_CLASS "(jostle)"
+
 /* What a file tells besides its results. */
 typedef struct {
     const char *scope; /* given: the file part of ids in TAP, which has none of its own; or NULL */
