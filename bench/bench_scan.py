@@ -3,10 +3,13 @@
 UNFLAKE is the command of unflake. SCAN_CORPUS is a folder to use in place of CPython's tests.
 """
 
+import contextlib
+import io
 import os
 import re
 import shlex
 import sys
+import tokenize
 from pathlib import Path
 
 from harness import JOSTLE, ROOT, measure, show, show_ratio
@@ -25,12 +28,18 @@ LINE_RULES = [
 
 
 def scan_lines(corpus: Path) -> None:
-    """The baseline. It does less than unflake, which also leaves out string literals."""
+    """The baseline works as unflake does: it tokenizes to find strings, then matches each line."""
     rules = [re.compile(rule) for rule in LINE_RULES]
     for path in corpus.rglob("*.py"):
-        for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
+        text = path.read_text(errors="replace")
+        in_strings: set[int] = set()
+        with contextlib.suppress(tokenize.TokenError, SyntaxError):
+            for token in tokenize.generate_tokens(io.StringIO(text).readline):
+                if token.type == tokenize.STRING:
+                    in_strings.update(range(token.start[0] + 1, token.end[0]))
+        for number, line in enumerate(text.splitlines(), 1):
             for rule in rules:
-                if rule.search(line):
+                if rule.search(line) and number not in in_strings:
                     print(path, number)
 
 
@@ -39,14 +48,14 @@ def find_corpus(folder: Path) -> tuple[Path, str]:
         return Path(os.environ["SCAN_CORPUS"]), "SCAN_CORPUS"
     for installed in sorted(Path("/usr/lib").glob("python3*/test/test_socket.py")):
         return installed.parent, "CPython's tests"
-    # Without Debian's libpython3-testsuite: about one test in ten has something to judge.
+    # Without Debian's libpython3-testsuite: every fifth file has each smell.
     smelly = (ROOT / "tests/fixtures/scan/test_smells.py.txt").read_text()
     plain = "".join(
         f"\n\ndef test_sum_{n}():\n    total = add({n}, 2)\n    assert total == {n + 2}\n"
         for n in range(250)
     )
-    for number in range(900):
-        (folder / f"test_{number}.py").write_text(smelly + plain)
+    for number in range(1100):
+        (folder / f"test_{number}.py").write_text(plain if number % 5 else smelly + plain)
     return folder, "generated tests"
 
 

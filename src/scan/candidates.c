@@ -131,17 +131,29 @@ static gboolean try_name(Search *search, const char *name, Span span)
     return matched != NULL;
 }
 
+/* Async functions have the commonest names, and matter only where a statement starts by calling
+ * one. */
+static gboolean starts_with_call(const Search *search, Span span)
+{
+    guint start = span.start;
+    while (start > 0 && (search->text[start - 1] == ' ' || search->text[start - 1] == '\t'))
+        start--;
+    return search->text[span.end] == '(' && (start == 0 || strchr("\n;{", search->text[start - 1]));
+}
+
 static void try_word(Search *search, Span span)
 {
     g_autoptr(GString) name = read_name(search->text, &span);
+    GHashTable *aliases = search->imports.aliases;
+    const char *own = name->str + (g_str_has_prefix(name->str, "self.") ? strlen("self.") : 0);
+    if (g_strcmp0(g_hash_table_lookup(aliases, own), OWN_ASYNC) == 0) {
+        if (!starts_with_call(search, span) || !try_name(search, OWN_ASYNC, span))
+            try_name(search, name->str, span);
+        return;
+    }
     gsize root_length = strcspn(name->str, ".");
     g_autofree char *root = g_strndup(name->str, root_length);
-    const char *target = g_hash_table_lookup(search->imports.aliases, root);
-    if (g_str_equal(root, "self") &&
-        !g_strcmp0(g_hash_table_lookup(search->imports.aliases, name->str + MIN(name->len, 5)),
-                   OWN_ASYNC) &&
-        try_name(search, OWN_ASYNC, span))
-        return;
+    const char *target = g_hash_table_lookup(aliases, root);
     g_autofree char *resolved = target ? g_strconcat(target, name->str + root_length, NULL) : NULL;
     if ((resolved && try_name(search, resolved, span)) || try_name(search, name->str, span))
         return;

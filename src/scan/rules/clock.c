@@ -12,12 +12,9 @@
     "(?i)^[\\w.()]*\\.(?:get_?)?(?:utc)?(?:(?:full)?year|month|day|weekday|wday|dayofweek|"        \
     "hours?)\\b"
 
-#define PYTHON_CLOCKS "*datetime.{now,utcnow} time.{time,time_ns} *timezone.now"
 #define JAVASCRIPT_CLOCKS "Date.now Date {moment,dayjs} *DateTime.now"
 #define CSHARP_CLOCKS "*DateTime.{Now,UtcNow,Today} *DateTimeOffset.{Now,UtcNow}"
-#define JAVA_CLOCKS                                                                                \
-    "*System.currentTimeMillis *{Instant,Date,Time,Year,YearMonth,MonthDay}.now Date "             \
-    "*Calendar.getInstance"
+#define JAVA_CLOCKS "*System.currentTimeMillis *{Instant,Date,Time}.now Date"
 #define RUBY_CLOCKS                                                                                \
     "{Time,DateTime,Time.zone}.{now,current} Date.{today,current,yesterday,tomorrow}"
 
@@ -103,6 +100,7 @@ static Smell judge_elapsed(const Site *site)
     return NO_SMELL;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the lists of names are joined on purpose.
 const Rule wall_clock_rule = {
     .id = "FLK002",
     .name = "wall-clock",
@@ -112,12 +110,13 @@ const Rule wall_clock_rule = {
     .fix = "Freeze the clock, or give the code under test a fixed time.",
     .names =
         {
-            [PYTHON] = (PYTHON_CLOCKS " *{date,datetime}.today time.{strftime,localtime,gmtime} "
-                                      "{pendulum,arrow,*Timestamp}.{now,utcnow}"),
+            [PYTHON] = ("*datetime.{now,utcnow} *{date,datetime}.today *timezone.now "
+                        "time.{time,time_ns,strftime,localtime,gmtime} "
+                        "{pendulum,arrow,*Timestamp}.{now,utcnow}"),
             [JAVASCRIPT] = JAVASCRIPT_CLOCKS,
             [CSHARP] = CSHARP_CLOCKS,
             [GO] = "time.Now",
-            [JAVA] = JAVA_CLOCKS,
+            [JAVA] = JAVA_CLOCKS " *{Year,YearMonth,MonthDay}.now *Calendar.getInstance",
             [RUBY] = RUBY_CLOCKS,
             [RUST] = "*{SystemTime,Utc,Local}.now *OffsetDateTime.now_utc",
         },
@@ -133,8 +132,8 @@ const Rule elapsed_time_rule = {
     .fix = "Assert on what happened or use a fake clock, and leave speed to a benchmark.",
     .names =
         {
-            [PYTHON] = (PYTHON_CLOCKS " time.{monotonic,perf_counter}{,_ns} "
-                                      "timeit.default_timer *loop.time"),
+            [PYTHON] = ("time.{time,monotonic,perf_counter}{,_ns} *loop.time "
+                        "*datetime.{now,utcnow} timeit.default_timer"),
             [JAVASCRIPT] = JAVASCRIPT_CLOCKS " *performance.now process.hrtime.bigint",
             [CSHARP] = CSHARP_CLOCKS " *Stopwatch.{StartNew,GetTimestamp} *Stopwatch",
             [GO] = "time.Now",
@@ -144,3 +143,4 @@ const Rule elapsed_time_rule = {
         },
     .judge = judge_elapsed,
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)

@@ -57,6 +57,7 @@ const Rule focused_or_skipped_rule = {
             [JAVA] = "Disabled Ignore",
             [RUBY] = "{f,x}{it,describe,context} skip focus",
             [RUST] = "ignore",
-        },
+        }, /* Deeper than a method's body, Python's calls are under a condition. */
+    .line = "^(?! {9,}(?:self\\.skipTest|pytest\\.skip))",
     .judge = judge,
 };

@@ -17,8 +17,6 @@
     "^192\\.0\\.2\\.|\\.$"
 #define EXPECTS_FAILURE "(?i)(?:raises|throws)\\w*[(<]|rejects|raise_error"
 
-#define VERBS "{get,post,put,patch,delete,head,request}"
-
 /* A framework's test client has the same methods as a real one, and a URI need not be fetched. */
 static gboolean makes_request(const Site *site)
 {
@@ -90,22 +88,23 @@ const Rule real_network_rule = {
     .fix = "Mock the call, or start a server of the test's own on a free port.",
     .names =
         {
-            [PYTHON] = "{requests,httpx}." VERBS " {urllib.request,urllib2}.{urlopen,urlretrieve} "
-                       "socket.{create_connection,gethostbyname} "
-                       "*{session,client}.{get,post} {s,sock,conn}.connect "
-                       "http.client.HTTP{,S}Connection smtplib.SMTP ftplib.FTP "
-                       "*page.goto",
-            [JAVASCRIPT] =
-                "{,global.,globalThis.,window.,node.,undici.}fetch {axios,got,superagent}." VERBS
-                " axios got http{,s}.{get,request} *page.goto cy.{visit,request}",
+            [PYTHON] = ("{requests,httpx}.{get,post,put,patch,delete,head,request} "
+                        "{urllib.request,urllib2}.{urlopen,urlretrieve} "
+                        "socket.{create_connection,gethostbyname} "
+                        "*{session,client}.{get,post} {s,sock,conn}.connect "
+                        "http.client.HTTP{,S}Connection smtplib.SMTP ftplib.FTP *page.goto"),
+            [JAVASCRIPT] = ("{,global.,globalThis.,window.,node.,undici.}fetch "
+                            "{axios,got,superagent}.{get,post,put,patch,delete,head,request} "
+                            "axios got http{,s}.{get,request} *page.goto cy.{visit,request}"),
             [CSHARP] = ("*.{Get,Post,Put,Delete,GetString,GetStream,GetByteArray,GetFromJson,"
                         "Goto}Async *.DownloadString *WebRequest.Create"),
             [GO] = ("{,net.}http{,.DefaultClient}.{Get,Post,PostForm,Head} "
                     "net.{Dial,DialTimeout,LookupHost,LookupIP}"),
             [JAVA] = ("*.{openConnection,openStream,getForObject,getForEntity} *URI.create "
                       "*Jsoup.connect Socket"),
-            [RUBY] = "Net.HTTP.{get,get_response,post,post_form,start} URI.open "
-                     "{HTTParty,Faraday,RestClient,Excon}." VERBS " TCPSocket.{new,open}",
+            [RUBY] = ("Net.HTTP.{get,get_response,post,post_form,start} URI.open "
+                      "{HTTParty,Faraday,RestClient,Excon}.{get,post,put,patch,delete} "
+                      "TCPSocket.{new,open}"),
             [RUST] = ("{reqwest,reqwest.blocking,ureq}.{get,post} "
                       "{,std.net.,tokio.net.}TcpStream.connect"),
         },

@@ -111,7 +111,7 @@ const Rule leaked_state_rule = {
             [RUBY] = "ENV",
             [RUST] = "*env.{set_var,set_current_dir}",
         },
-    .line = "^[^\\n]*(?:\\b(?:global|del|delete) \\w|[\\w\\]] = |"
+    .line = "^\\s{0,8}global \\w|^[^\\n]*(?:\\bdel(?:ete)? \\w|[\\w\\]] = |"
             "(?:[sS]et|update|put|chdir|Chdir|insert|append)\\w*\\()",
     .judge = judge_leak,
 };
