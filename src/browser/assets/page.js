@@ -8,6 +8,7 @@
  * @property {boolean} [quoted]
  * @property {string} [roles] separated by spaces
  * @property {string} [css]
+ * @property {number} [position]
  *
  * @typedef {"point" | "edit" | "select" | "toggle" | "see"} Purpose
  * @typedef {{x: number, y: number}} Point
@@ -143,9 +144,18 @@
     return editable !== null && editable !== "false" ? "textbox" : (TAG_ROLES[tag] ?? "");
   }
 
-  function labelsOf(/** @type {Element} */ element) {
-    const { labels } = /** @type {HTMLInputElement} */ (element);
-    return [...(labels ?? [])];
+  /**
+   * By control, as of the last search. Asking each control would walk the whole page each time.
+   * @type {Map<Element | null, Element[]>}
+   */
+  const labels = new Map();
+  const labelsOf = (/** @type {Element} */ element) => labels.get(element) ?? [];
+
+  function indexLabels() {
+    labels.clear();
+    for (const label of /** @type {HTMLLabelElement[]} */ (select("label"))) {
+      labels.set(label.control, [...(label.control ? labelsOf(label.control) : []), label]);
+    }
   }
 
   /**
@@ -178,7 +188,7 @@
     if (element instanceof HTMLInputElement) {
       if (role === "button") names.push(element.value || element.type);
     } else if (CONTROLS.test(role) || TOGGLES.test(role) || role === "heading") {
-      names.push(contentOf(element), textOf(element));
+      names.push(contentOf(element), element.firstElementChild && textOf(element));
     }
     return names.flatMap((name) => (name?.trim() ? [name] : []));
   }
@@ -278,8 +288,9 @@
       // A link that is drawn as a button is a button to the eye.
       const ofKind = !roles || roles.includes(role);
       const alike = wanted !== "" && role === "link" && target.roles === "button";
+      if (!ofKind && !alike && !phrase) continue;
       const names = wanted ? namesOf(element, role).map(fold) : [];
-      const marks = trustsMarks ? marksOf(element).map((mark) => bare(fold(mark))) : [];
+      const marks = trustsMarks ? marksOf(element).map((mark) => mark && bare(fold(mark))) : [];
       const isCalled = (/** @type {string | undefined} */ name) =>
         names.some((own) => bare(own) === name);
       let rank = NO_FIT;
@@ -325,6 +336,7 @@
 
   /** Keeps the visible elements that fit best. `hidden` is the best rank among the others. */
   function find(/** @type {{target: Target, purpose: Purpose}} */ { target, purpose }) {
+    indexLabels();
     const ranks = isShown() ? [...rankAll(target, purpose)] : [];
     const best = (/** @type {typeof ranks} */ some) =>
       some.reduce((least, [, rank]) => Math.min(least, rank), NO_FIT);
@@ -348,16 +360,15 @@
     }
     const links = new Set(found.map((element) => /** @type {HTMLAnchorElement} */ (element).href));
     const [link] = links;
+    const hasRivals = found.length > 1 || self !== top || frames.length > 0;
+    const mayBeAmbiguous = hasRivals && purpose !== "see" && !target.position;
     return {
       rank,
       hidden,
       count: found.length,
       // Links to one address do one thing, so any of them will do.
       alike: links.size === 1 && /^https?:[^#]*(#.+)?$/.test(link ?? ""),
-      described:
-        found.length > 1 || self !== top || frames.length
-          ? found.slice(0, DESCRIBED).map(describeInPlace)
-          : [],
+      described: mayBeAmbiguous ? found.slice(0, DESCRIBED).map(describeInPlace) : [],
     };
   }
 
