@@ -1,8 +1,10 @@
 #include "api/browser.h"
 
+#include "api/browser-stress.h"
 #include "browser/recommend.h"
 #include "browser/repair.h"
 #include "browser/schedule.h"
+#include "history/recording.h"
 #include "report/browser-report.h"
 #include "system/error.h"
 #include "system/files.h"
@@ -46,7 +48,8 @@ CheckOptions browser_default_options(void)
                           .threshold = 20,
                           .jobs = 1,
                           .delay_ms = 500,
-                          .step_timeout_ms = 10000,
+                          .step_timeout_ms = DEFAULT_STEP_TIMEOUT_MS,
+.max_delay_ms = 50,
                           .headless = TRUE};
 }
 
@@ -56,6 +59,8 @@ static gboolean check_options(const CheckOptions *options, GError **error)
         return fail_usage(error, "--runs must be from 1 to %d", MAX_RUNS);
     if (options->jobs < 1 || options->jobs > MAX_JOBS)
         return fail_usage(error, "--jobs must be from 1 to %d", MAX_JOBS);
+    if (options->stress && options->condition)
+        return fail_usage(error, "--stress chooses its own conditions; leave out --with");
     if (options->step_timeout_ms <= 0)
         return fail_usage(error, "--step-timeout must be more than 0");
     return options->threshold <= 100 || fail_usage(error, "--threshold must be from 0 to 100");
@@ -74,6 +79,31 @@ static void state_limits(FlakyCheck *check)
                                                 "the waits in by hand."));
 }
 
+/* Run N of the history is the Nth play of every test. */
+static void record(const FlakyCheck *check, const CheckOptions *options)
+{
+    g_autoptr(TestTable) table = test_table_new();
+    Recording *recording = recording_begin(options->project, "flaky-check", table);
+    for (guint index = 0; index < check->runs; index++) {
+        g_autoptr(Run) run = run_new();
+        run->parsed = TRUE;
+        run->seed = seed_derive(options->seed, index);
+        for (guint i = 0; i < check->results->len; i++) {
+            const TestResult *result = check->results->pdata[i];
+            g_autofree char *id = browser_test_id(check->suite, result->test);
+            if (index < result->plays->len)
+                play_add_to_run(result->plays->pdata[index], result->test, test_table_add(table, id), run);
+            else
+                run_set_problem(run, "%s", check->stopped);
+        }
+        if (run->outcomes->len)
+            recording_add(recording, run, options->condition != NULL);
+    }
+    g_autofree char *trouble = recording_finish(recording);
+    if (trouble)
+        check_say(options, "the runs were not added to the history: %s", trouble);
+}
+
 FlakyCheck *browser_detect_flaky(const BrowserSuite *suite, const CheckOptions *options,
                                  GError **error)
 {
@@ -88,9 +118,13 @@ FlakyCheck *browser_detect_flaky(const BrowserSuite *suite, const CheckOptions *
     flaky_check_summarise(check);
     for (guint i = 0; i < check->results->len; i++)
         recommend(check->results->pdata[i], check->recommendations);
+    if (options->project)
+        record(check, options);
     if (options->repair && !check->stopped)
         repair_suite(driver, check, options);
     state_limits(check);
+    if (options->stress && !check->stopped)
+        browser_stress(driver, check, options);
     check->duration_ms = ms_since(start);
     return check;
 }
@@ -100,6 +134,8 @@ void browser_format_report(GString *out, const FlakyCheck *check, const char *fo
 {
     if (g_str_equal(format, "json"))
         browser_report_json(out, check);
+    else if (g_str_equal(format, "html"))
+        browser_report_html(out, check);
     else
         browser_report_text(out, check, style);
 }

@@ -164,6 +164,11 @@ void repair_free(Repair *repair)
     g_free(repair);
 }
 
+PlayPlan check_play_plan(const CheckOptions *options)
+{
+    return (PlayPlan){options->base_url, options->step_timeout_ms, options->timeout_ms};
+}
+
 void check_say(const CheckOptions *options, const char *format, ...)
 {
     if (!options->progress)

@@ -3,6 +3,8 @@
 #include "browser/play.h"
 #include "model/diagnosis.h"
 
+#define DEFAULT_STEP_TIMEOUT_MS 10000
+
 typedef struct {
     guint runs;
     guint threshold;
@@ -12,11 +14,15 @@ typedef struct {
     double timeout_ms;      /* for one run, or 0 */
     const char *base_url;   /* or NULL */
     const char *browser;    /* or NULL */
-    const char *pictures;   /* the folder for screenshots */
+    const char *pictures;   /* the folder for screenshots, or NULL */
     gboolean headless;
     gboolean repair;
     gboolean stress;
-    guint32 seed; /* of the stress */
+    double max_delay_ms;        /* of a response, under stress */
+    double budget_ms;           /* for the stress, or 0 */
+    const Condition *condition; /* for every run, or NULL */
+    guint32 seed;               /* of the delays that are left to chance */
+    const char *project;        /* the folder whose history gets the runs, or NULL */
     /* Optional. Told of progress, a line at a time, on any thread but never on two at once. */
     void (*progress)(const char *line, gpointer data);
     gpointer progress_data;
@@ -100,4 +106,6 @@ void test_result_free(TestResult *result);
 void recommendation_free(Recommendation *recommendation);
 void repair_free(Repair *repair);
 
+/* With no screenshots and no condition. */
+PlayPlan check_play_plan(const CheckOptions *options);
 void check_say(const CheckOptions *options, const char *format, ...) G_GNUC_PRINTF(2, 3);

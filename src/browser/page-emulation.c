@@ -1,8 +1,7 @@
 /* Carries out a condition's factors in a page. */
 #include "browser/page-private.h"
 
-/* "de_DE.UTF-8" becomes "de-DE". */
-static char *language_tag(const char *locale)
+char *language_tag(const char *locale)
 {
     return g_strdelimit(g_strndup(locale, strcspn(locale, ".@")), "_", '-');
 }

@@ -34,8 +34,11 @@ void page_log_clear(PageLog *log);
 /* The factors of a condition that a page obeys. */
 #define FACTOR_CPU "cpu"           /* how many times slower */
 #define FACTOR_LATENCY "latency"   /* "200ms" for every response, or "0-200ms" by chance */
-#define FACTOR_LOCALE "locale"     /* "de_DE.UTF-8" */
+#define FACTOR_LOCALE "locale"     /* "de-DE" */
 #define FACTOR_TIMEZONE "timezone" /* "Asia/Kolkata" */
+
+/* "de_DE.UTF-8" becomes "de-DE". */
+char *language_tag(const char *locale);
 
 Page *page_open(Chromium *chromium, GError **error);
 void page_close(Page *page);

@@ -74,14 +74,13 @@ static void take_turn(Schedule *schedule, Entry *entry)
         queue_again(schedule, entry);
     g_autofree char *prefix =
         g_strdup_printf("%s/%s%u", options->pictures, schedule->label, run + 1);
-    PlayPlan plan = {
-        .base_url = options->base_url,
-        .step_timeout_ms = options->step_timeout_ms,
-        .timeout_ms = options->timeout_ms,
-        .watch_ms =
-            MIN(entry->watched_in_vain ? SHORT_WATCH_MS : WATCH_MS, options->step_timeout_ms),
-        .picture_prefix = options->pictures ? prefix : NULL,
-    };
+    g_autoptr(Condition) condition = options->condition ? condition_copy(options->condition) : NULL;
+    if (condition)
+        condition->seed = seed_derive(options->seed, run);
+    PlayPlan plan = check_play_plan(options);
+    plan.watch_ms = MIN(entry->watched_in_vain ? SHORT_WATCH_MS : WATCH_MS, plan.step_timeout_ms);
+    plan.picture_prefix = options->pictures ? prefix : NULL;
+    plan.condition = condition;
     g_autoptr(GError) error = NULL;
     g_mutex_unlock(&schedule->lock);
     g_autoptr(Play) play = driver_play(schedule->driver, entry->test, &plan, &error);

@@ -141,6 +141,27 @@ void browser_suite_free(BrowserSuite *suite)
     g_free(suite);
 }
 
+gboolean suite_select(BrowserSuite *suite, char *const *names, GError **error)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+    for (; *names; names++) {
+        gboolean known = FALSE;
+        for (guint i = 0; i < suite->tests->len; i++) {
+            BrowserTest *test = suite->tests->pdata[i];
+            if (g_ascii_strcasecmp(test->name, *names) != 0)
+                continue;
+            g_hash_table_add(kept, test);
+            known = TRUE;
+        }
+        if (!known)
+            return fail_usage(error, "--test: '%s' has no test named '%s'", suite->path, *names);
+    }
+    for (guint i = suite->tests->len; i-- > 0;)
+        if (!g_hash_table_contains(kept, suite->tests->pdata[i]))
+            g_ptr_array_remove_index(suite->tests, i);
+    return TRUE;
+}
+
 char *address_resolve(const char *address, const char *base)
 {
     g_autoptr(GMatchInfo) whole = phrase_match("(?:[a-z][\\w+.-]*://|about:|data:).*", address);

@@ -22,6 +22,9 @@ BrowserSuite *suite_parse(const char *text, const char *path, GError **error);
 void browser_suite_free(BrowserSuite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BrowserSuite, browser_suite_free)
 
+/* Keeps only the tests with these names, in any letter case. */
+gboolean suite_select(BrowserSuite *suite, char *const *names, GError **error);
+
 BrowserTest *browser_test_new(const char *name, guint line);
 void browser_test_free(BrowserTest *test);
 char *browser_test_id(const BrowserSuite *suite, const BrowserTest *test);

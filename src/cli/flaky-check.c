@@ -1,4 +1,5 @@
 #include "api/browser.h"
+#include "browser/stress-factors.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "system/error.h"
@@ -6,13 +7,13 @@
 #include "system/interrupt.h"
 #include "system/text.h"
 
-#include <glib/gstdio.h>
 #include <unistd.h>
 
 #define FOLDERS_KEPT 10
 
 static const Flag flags[] = {
     {"base-url", 0, FLAG_TEXT, "URL", "Where addresses such as /search lead"},
+    {"test", 0, FLAG_TEXTS, "NAME", "Run only this test"},
     {"runs", 'n', FLAG_COUNT, "N", "Runs of each test (default: 5)"},
     {"threshold", 0, FLAG_NUMBER, "SCORE", "The least score that counts as flaky (default: 20)"},
     {"delay", 0, FLAG_MILLISECONDS, "TIME", "Pause between runs of one test (default: 500ms)"},
@@ -22,6 +23,11 @@ static const Flag flags[] = {
     {"browser", 0, FLAG_TEXT, "PROGRAM", "The Chromium or Chrome to use (default: from PATH)"},
     {"no-headless", 0, FLAG_SWITCH, NULL, "Show the browser's window"},
     {"repair", 0, FLAG_SWITCH, NULL, "Write the missing waits as a patch, and rerun with them"},
+    {"stress", 0, FLAG_SWITCH, NULL, "Also vary CPU speed, response delays, locale and time zone"},
+    {"max-delay", 0, FLAG_MILLISECONDS, "TIME", "Longest response delay of --stress (default: 50ms)"},
+    {"budget", 0, FLAG_DURATION, "TIME", "How long --stress may take"},
+    {"with", 0, FLAG_TEXTS, "FACTOR=VALUE", "Run under this condition, such as latency=50ms"},
+    {"seed", 's', FLAG_NUMBER, "N", "Fixes the delays that are left to chance"},
     OUTPUT_FLAGS(BROWSER_FORMATS),
     {0},
 };
@@ -77,6 +83,11 @@ static CheckOptions read_options(const Args *args, const char *folder)
     options.browser = args_text(args, "browser");
     options.headless = !args_switch(args, "no-headless");
     options.repair = args_switch(args, "repair");
+    options.stress = args_switch(args, "stress");
+    options.max_delay_ms = args_milliseconds(args, "max-delay", options.max_delay_ms);
+    options.budget_ms = args_milliseconds(args, "budget", 0);
+    options.seed = args_number(args, "seed", g_random_int());
+    options.project = ".";
     options.pictures = folder;
     options.progress = show_progress;
     return options;
@@ -93,6 +104,13 @@ static gboolean write_patch(const FlakyCheck *check, const char *folder, GError 
     return TRUE;
 }
 
+static BrowserSuite *read_suite(const Args *args, GError **error)
+{
+    g_autoptr(BrowserSuite) suite = browser_parse_suite(args->operands[0], NULL, error);
+    g_auto(GStrv) names = args_texts(args, "test");
+    return suite && (!*names || suite_select(suite, names, error)) ? g_steal_pointer(&suite) : NULL;
+}
+
 static int run(const Args *args, GError **error)
 {
     Output output;
@@ -102,13 +120,16 @@ static int run(const Args *args, GError **error)
     }
     if (!output_choose(args, BROWSER_FORMATS, &output, error))
         return EXIT_ERROR;
-    g_autoptr(BrowserSuite) suite = browser_parse_suite(args->operands[0], NULL, error);
+    g_auto(GStrv) settings = args_texts(args, "with");
+    g_autoptr(Condition) condition = stress_condition_parse(settings, error);
+    g_autoptr(BrowserSuite) suite = condition ? read_suite(args, error) : NULL;
     g_autofree char *folder = suite ? choose_folder(error) : NULL;
     if (!folder)
         return EXIT_ERROR;
 
     interrupt_catch();
     CheckOptions options = read_options(args, folder);
+    options.condition = *settings ? condition : NULL;
     g_autoptr(FlakyCheck) check = browser_detect_flaky(suite, &options, error);
     if (!check)
         return EXIT_ERROR;
@@ -138,7 +159,8 @@ const Command flaky_check_command = {
         "  verify there are 3 list items",
     .examples = "jostle flaky-check shop.txt --base-url http://localhost:3000\n"
                 "jostle flaky-check shop.txt --runs 20 --delay 0 --output report.html\n"
-                "jostle flaky-check shop.txt --repair\n",
+                "jostle flaky-check shop.txt --repair\n"
+"jostle flaky-check shop.txt --stress --max-delay 500ms\n",
     .flags = {flags},
     .run = run,
 };
