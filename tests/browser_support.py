@@ -60,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             answer = file.read_text() if file.is_file() else 404
         self.send_response(answer if isinstance(answer, int) else 200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
+        kind = "application/zip" if path.endswith(".zip") else "text/html; charset=utf-8"
+        self.send_header("Content-Type", kind)
         self.end_headers()
         if answer != 204:
             self.wfile.write(str(answer).encode())

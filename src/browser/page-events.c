@@ -58,16 +58,21 @@ static Frame *add_frame(Page *page, const char *id, Frame *parent, const char *s
     return frame;
 }
 
-/* A new tab, or a frame in another process. It is paused until we have readied it. */
+/* A new tab, a frame in another process, or a worker. It is paused until we have readied it. */
 static void on_attached(Page *page, const char *parent_session, const json_t *params)
 {
     const char *session = json_text_at(params, "sessionId");
     const json_t *info = json_object_get(params, "targetInfo");
+    if (parent_session && !says(info, "type", "iframe")) {
+        inbox_send(page->inbox, session, "Runtime.runIfWaitingForDebugger", NULL);
+        return;
+    }
     Frame *frame = add_frame(page, json_text_at(info, "targetId"),
                              parent_session ? page_tab(page) : NULL, session);
     frame->world = 0;
     if (!parent_session) {
         frame->leaving_until = time_after(START_GRACE_MS);
+        frame->is_blank = page->frames->len > 1;
         page->tab_expected_until = 0;
         page_send(page, frame, "Emulation.setFocusEmulationEnabled",
                   json_pack("{sb}", "enabled", TRUE));
@@ -77,8 +82,7 @@ static void on_attached(Page *page, const char *parent_session, const json_t *pa
     page_send(page, frame, "Network.enable",
               json_pack("{si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0));
     page_send(page, frame, "Target.setAutoAttach",
-              json_pack("{sb sb sb s[{ss}]}", "autoAttach", TRUE, "waitForDebuggerOnStart", TRUE,
-                        "flatten", TRUE, "filter", "type", "iframe"));
+              json_pack("{sb sb sb}", "autoAttach", TRUE, "waitForDebuggerOnStart", TRUE, "flatten", TRUE));
     json_decref(page_emulate(page, session));
     /* The first tab's blank page is never looked at. */
     page->last_setup =
@@ -178,6 +182,7 @@ static void on_navigated(Page *page, G_GNUC_UNUSED const char *session, const js
     Frame *frame = find_frame(page, json_text_at(json_object_get(params, "frame"), "id"));
     if (!frame)
         return;
+    frame->is_blank = FALSE;
     frame->loading = !says(params, "type", "BackForwardCacheRestore");
     frame->leaving_until = 0;
     for (guint i = page->requests->len; i-- > 0;) {
@@ -191,6 +196,14 @@ static void on_window(Page *page, G_GNUC_UNUSED const char *session,
                       G_GNUC_UNUSED const json_t *params)
 {
     page->tab_expected_until = time_after(START_GRACE_MS);
+}
+
+/* A tab that was opened only to download has nothing to follow. */
+static void on_download(Page *page, const char *session, const json_t *params)
+{
+    const Frame *frame = frame_of(page, params);
+    if (frame && frame->is_blank)
+        forget_worlds(page, session, 0, TRUE);
 }
 
 static void on_dialog(Page *page, const char *session, const json_t *params)
@@ -328,6 +341,7 @@ void page_handle_event(Page *page, const json_t *message)
         {"Page.frameStartedLoading", on_loading},
         {"Page.frameNavigated", on_navigated},
         {"Page.frameStoppedLoading", on_loaded},
+        {"Page.downloadWillBegin", on_download},
         {"Page.windowOpen", on_window},
         {"Page.javascriptDialogOpening", on_dialog},
         {"Network.requestWillBeSent", on_request},

@@ -23,12 +23,13 @@ def test_fills_in_a_form_with_real_input(project, site):
         type “pass word” into password field
         fill notes with "say "hi" in Welsh"
         verify page contains "[pass word] [say "hi" in Welsh]"
+        fill "Town" with "Leeds"
         fill "Born" with "2001-02-03"
         fill "Story" with "final"
         select "large" from size
         select "Small" from the size dropdown
         select "Red" from "Colour"
-        verify page contains "[2001-02-03] [final] [l] [Small] [red]"
+        verify page contains "[Leeds] [2001-02-03] [final] [l] [Small] [red]"
         check "Remember me"
         check "Remember me"
         uncheck "News"
@@ -157,11 +158,15 @@ def test_an_action_that_cannot_be_done_says_why(project, site):
 
 def test_dialogs_are_accepted_and_links_that_go_nowhere_end(project, site):
     site.routes["/nothing"] = lambda _: 204
+    site.routes["/archive.zip"] = lambda _: "PK"
     suite = """
         go to /trouble.html
         click "Ask"
         click "No content"
         click "Cancelled"
+        click "Download"
+        click "Work"
+        wait for "worked" to appear
         click "Part"
         verify url is "/trouble.html#part"
         verify page contains "true Ann"

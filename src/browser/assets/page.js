@@ -193,6 +193,16 @@
     return names.flatMap((name) => (name?.trim() ? [name] : []));
   }
 
+  /** The text around a field that has no name, if no other field shares it. */
+  function captionOf(/** @type {Element} */ field) {
+    for (const holder of lineage(field).slice(1, 4)) {
+      if (holder.querySelectorAll("input:not([type=hidden]), select, textarea").length > 1) break;
+      const text = fold(contentOf(holder));
+      if (text) return holder === document.body ? "" : text;
+    }
+    return "";
+  }
+
   /** What its authors call it, which people use for things that have no name. */
   const marksOf = (/** @type {Element} */ element) => [
     ...["name", "id", "data-testid", "data-test"].map((key) => element.getAttribute(key) ?? ""),
@@ -279,6 +289,7 @@
     const [exact, pattern] = [bare(wanted), wordPattern(wanted, true)];
     const phrase = target.phrase && bare(fold(target.phrase));
     const trustsMarks = purpose !== "see" || !target.quoted;
+    const takesInput = purpose !== "point" && purpose !== "see";
     const ranks = new Map();
     for (const element of select("*")) {
       const role = roleOf(element);
@@ -302,11 +313,12 @@
       else if (marks.includes(exact) || role === `${exact}box`)
         rank = usable ? PARTLY_NAMED : PARTLY_TEXT;
       else if (roles && !usable && pattern.test(fold(textOf(element)))) rank = PARTLY_TEXT;
+      else if (takesInput && !names.length && pattern.test(captionOf(element))) rank = PARTLY_TEXT;
       else if (!target.quoted && element.classList.contains(wanted)) rank = PARTLY_TEXT;
       if (rank !== NO_FIT) ranks.set(element, rank);
     }
     const words = fold(target.phrase ?? (roles ? "" : wanted));
-    if (words && (purpose === "point" || purpose === "see")) {
+    if (words && !takesInput) {
       for (const holder of holdersOf(wordPattern(words, true), words)) {
         if (lineage(holder).some((element) => (ranks.get(element) ?? NO_FIT) < TEXT)) continue;
         if (holder instanceof HTMLLabelElement && ranks.has(holder.control)) continue;
