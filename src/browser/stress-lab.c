@@ -5,6 +5,8 @@
 #include "system/interrupt.h"
 #include "system/text.h"
 
+#define REPRO_RUNS 10
+
 struct StressLab {
     Lab base;
     Driver *driver;
@@ -93,7 +95,7 @@ static void append_duration(GString *line, const char *flag, double milliseconds
     append_flag(line, flag, milliseconds == usual ? NULL : value);
 }
 
-static char *repro_line(Lab *lab, const Condition *condition)
+static char *replay_line(Lab *lab, const Condition *condition, G_GNUC_UNUSED TestIndex test, guint runs)
 {
     const StressLab *self = (StressLab *)lab;
     const CheckOptions *options = self->options;
@@ -110,14 +112,14 @@ static char *repro_line(Lab *lab, const Condition *condition)
     append_flag(line, "--browser", options->browser);
     append_duration(line, "--step-timeout", options->step_timeout_ms, DEFAULT_STEP_TIMEOUT_MS);
     append_duration(line, "--timeout", options->timeout_ms, 0);
-    /* Enough runs to show a failure that is left to chance, of which any one counts. */
-    g_string_append(line, " --runs 10 --threshold 0 --delay 0");
+    g_string_append_printf(line, " --runs %u --threshold 0 --delay 0", runs);
     return g_string_free(line, FALSE);
 }
 
-static char *replay_line(Lab *lab, const Condition *condition, G_GNUC_UNUSED TestIndex test)
+/* Offering a line of our own makes the search check it, before it knows how often it fails. */
+static char *repro_line(Lab *lab, const Condition *condition)
 {
-    return repro_line(lab, condition);
+    return replay_line(lab, condition, NO_TEST, REPRO_RUNS);
 }
 
 static void tell_phase(gpointer data, const char *what, G_GNUC_UNUSED guint trials)
