@@ -198,14 +198,6 @@ static void on_window(Page *page, G_GNUC_UNUSED const char *session,
     page->tab_expected_until = time_after(START_GRACE_MS);
 }
 
-/* A tab that was opened only to download has nothing to follow. */
-static void on_download(Page *page, const char *session, const json_t *params)
-{
-    const Frame *frame = frame_of(page, params);
-    if (frame && frame->is_blank)
-        forget_worlds(page, session, 0, TRUE);
-}
-
 static void on_dialog(Page *page, const char *session, const json_t *params)
 {
     log_add(page->log.dialogs, g_strdup_printf("%s: %s", json_text_at(params, "type"),
@@ -263,7 +255,7 @@ static Request *request_of(const Page *page, const json_t *params)
     return NULL;
 }
 
-static void on_request_end(Page *page, G_GNUC_UNUSED const char *session, const json_t *params)
+static void on_request_end(Page *page, const char *session, const json_t *params)
 {
     Request *request = request_of(page, params);
     if (!request)
@@ -273,6 +265,9 @@ static void on_request_end(Page *page, G_GNUC_UNUSED const char *session, const 
         log_add(page->log.failed_requests, g_strdup_printf("%s: %s", request->label, reason));
         if (request->is_document)
             set_text(&request->frame->load_error, reason);
+    } else if (reason && request->is_document && request->frame->is_blank) {
+        /* A tab that was opened only for a download has nothing to follow. */
+        forget_worlds(page, session, 0, TRUE);
     }
     g_ptr_array_remove(page->requests, request);
 }
@@ -341,7 +336,6 @@ void page_handle_event(Page *page, const json_t *message)
         {"Page.frameStartedLoading", on_loading},
         {"Page.frameNavigated", on_navigated},
         {"Page.frameStoppedLoading", on_loaded},
-        {"Page.downloadWillBegin", on_download},
         {"Page.windowOpen", on_window},
         {"Page.javascriptDialogOpening", on_dialog},
         {"Network.requestWillBeSent", on_request},

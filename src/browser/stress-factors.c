@@ -43,6 +43,17 @@ static char *describe_latency(G_GNUC_UNUSED gpointer state, const char *value)
                            dash ? dash + 1 : value);
 }
 
+/* A bare "4" or "50ms" would say too little. */
+static void name_cpu(G_GNUC_UNUSED gpointer state, const char *value, G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
+{
+    g_ptr_array_add(culprits, g_strconcat(FACTOR_CPU "=", value, NULL));
+}
+
+static void name_latency(G_GNUC_UNUSED gpointer state, const char *value, G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
+{
+    g_ptr_array_add(culprits, g_strconcat(FACTOR_LATENCY "=", value, NULL));
+}
+
 /* Browsers know no "C" locale, and no encodings. */
 static char *pick_locale(G_GNUC_UNUSED gpointer state, guint index, guint32 seed)
 {
@@ -64,9 +75,9 @@ static char *describe_locale(G_GNUC_UNUSED gpointer state, const char *value)
 GArray *stress_factors_new(double *max_delay_ms)
 {
     static const Factor cpu = {FACTOR_CPU, VERDICT_TIMING, .pick = pick_cpu,
-                               .gentler = gentler_cpu, .describe = describe_cpu};
+                               .gentler = gentler_cpu, .describe = describe_cpu, .culprits = name_cpu};
     static const Factor latency = {FACTOR_LATENCY, VERDICT_TIMING, .pick = pick_latency,
-                                   .gentler = gentler_latency, .describe = describe_latency};
+                                   .gentler = gentler_latency, .describe = describe_latency, .culprits = name_latency};
     static const Factor locale = {FACTOR_LOCALE, VERDICT_CULTURE, .pick = pick_locale,
                                   .describe = describe_locale};
     GArray *factors = g_array_new(FALSE, FALSE, sizeof(OpenFactor));

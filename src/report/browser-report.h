@@ -15,10 +15,12 @@ char *browser_words_extent(const FlakyCheck *check);
 char *browser_words_counts(const FlakyCheck *check);
 /* "mostly pass" */
 char *browser_words_class(const TestResult *result);
-/* "120 ms ± 8 ms (110 ms to 131 ms)" */
-char *browser_words_durations(const TestResult *result);
-/* "Slow response: passed 5 of 5 reruns with 1 wait put in, against 3 of 5 before" */
-char *browser_words_repair(const FlakyCheck *check, const Repair *repair);
+/* "passed 4 of 5, flakiness 40, 120 ms ± 8 ms (110 ms to 131 ms)" */
+char *browser_words_figures(const TestResult *result);
+/* Lines on the flakiest test and step, and on what the result could have missed. */
+GPtrArray *browser_words_summary(const FlakyCheck *check);
+/* A line on how each repair fared. */
+GPtrArray *browser_words_repairs(const FlakyCheck *check);
 /* A line for each distinct console error and failed request of these plays. */
 GPtrArray *browser_words_faults(const GPtrArray *plays);
 /* A line for each distinct dialog, and for each screenshot that the last run asked for. */

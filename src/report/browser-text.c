@@ -26,7 +26,7 @@ static void append_each(GString *out, int indent, const GPtrArray *texts, guint 
 static void append_step(GString *out, const StepResult *step, const Style *style)
 {
     g_string_append(out, step->failures->len ? style->red : style->dim);
-    append_lines(out, 2, "%4u %6u %6u %7u %5u  %s", step->step->line, step->score.tally.passed,
+    append_lines(out, 2, "%4u %6u %6u %9u %5u  %s", step->step->line, step->score.tally.passed,
                  step->score.tally.failed, step->not_reached, step->score.score,
                  step->step->instruction);
     g_string_append(out, style->reset);
@@ -45,22 +45,19 @@ static void append_test(GString *out, const TestResult *result, const Style *sty
     Tally tally = result->score.tally;
     gboolean clean = tally.passed == result->plays->len;
     g_autofree char *class = browser_words_class(result);
-    g_autofree char *durations = browser_words_durations(result);
+    g_autofree char *figures = browser_words_figures(result);
     g_string_append_printf(out, "\n%s",
                            clean          ? style->green
                            : tally.passed ? style->yellow
                                           : style->red);
     append_lines(out, 0, "%s: %s", result->test->name, class);
     g_string_append(out, style->reset);
-    append_lines(out, 2, "passed %u of %u, flakiness %u, %s", tally.passed, result->plays->len,
-                 result->score.score, durations);
+    append_lines(out, 2, "%s", figures);
     g_autoptr(GPtrArray) asides = browser_words_asides(result);
     append_each(out, 2, asides, asides->len);
     if (clean)
         return;
-    if (result->consistent_error && result->plays->len - tally.passed > 1)
-        append_lines(out, 2, "the same error each time");
-    append_lines(out, 2, "line passed failed not run score  step");
+    append_lines(out, 2, "line passed failed unreached score  step");
     for (guint i = 0; i < result->test->steps->len; i++)
         append_step(out, &result->steps[i], style);
 }
@@ -87,12 +84,8 @@ static void append_recommendations(GString *out, const FlakyCheck *check, const 
 static void append_repairs(GString *out, const FlakyCheck *check, const Style *style)
 {
     append_heading(out, "Repairs", style);
-    if (!check->repairs->len)
-        append_lines(out, 2, "No verification came true late, so there is no wait to put in.");
-    for (guint i = 0; i < check->repairs->len; i++) {
-        g_autofree char *line = browser_words_repair(check, check->repairs->pdata[i]);
-        append_lines(out, 2, "%s", line);
-    }
+    g_autoptr(GPtrArray) lines = browser_words_repairs(check);
+    append_each(out, 2, lines, lines->len);
     if (check->patch) {
         g_string_append_c(out, '\n');
         append_lines(out, 2, "%s", check->patch);
@@ -104,14 +97,8 @@ static void append_summary(GString *out, const FlakyCheck *check, const Style *s
     g_autofree char *counts = browser_words_counts(check);
     append_heading(out, counts, style);
     append_lines(out, 0, "Overall flakiness: %u of 100", check->overall_score);
-    if (check->flakiest_test)
-        append_lines(out, 0, "Flakiest test: %s", check->flakiest_test->test->name);
-    if (check->flakiest_step)
-        append_lines(out, 0, "Flakiest step: %s (line %u)", check->flakiest_step->step->instruction,
-                     check->flakiest_step->step->line);
-    append_each(out, 0, check->limits, check->limits->len);
-    if (check->stopped)
-        append_lines(out, 0, "Stopped early: %s", check->stopped);
+    g_autoptr(GPtrArray) lines = browser_words_summary(check);
+    append_each(out, 0, lines, lines->len);
 }
 
 void browser_report_text(GString *out, const FlakyCheck *check, const Style *style)

@@ -28,6 +28,8 @@ char *browser_words_counts(const FlakyCheck *check)
     if (check->lost_runs)
         g_string_append_printf(counts, "; %u run%s lost", check->lost_runs,
                                plural(check->lost_runs));
+    if (check->diagnoses)
+        g_string_append_printf(counts, "; %u failing under stress", check->diagnoses->len);
     return g_string_free(counts, FALSE);
 }
 
@@ -36,7 +38,7 @@ char *browser_words_class(const TestResult *result)
     return g_strdelimit(g_strdup(result->classification), "_", ' ');
 }
 
-char *browser_words_durations(const TestResult *result)
+static char *describe_durations(const TestResult *result)
 {
     if (!tally_total(result->score.tally))
         return g_strdup("not timed");
@@ -47,7 +49,32 @@ char *browser_words_durations(const TestResult *result)
     return g_strdup_printf("%s ± %s (%s to %s)", mean, spread, least, most);
 }
 
-char *browser_words_repair(const FlakyCheck *check, const Repair *repair)
+char *browser_words_figures(const TestResult *result)
+{
+    g_autofree char *durations = describe_durations(result);
+    gboolean repeats = result->consistent_error && result->plays->len - result->score.tally.passed > 1;
+    return g_strdup_printf("passed %u of %u, flakiness %u, %s%s", result->score.tally.passed,
+                           result->plays->len, result->score.score, durations,
+                           repeats ? ", the same error each time" : "");
+}
+
+GPtrArray *browser_words_summary(const FlakyCheck *check)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    if (check->flakiest_test)
+        g_ptr_array_add(lines, g_strconcat("Flakiest test: ", check->flakiest_test->test->name, NULL));
+    if (check->flakiest_step)
+        g_ptr_array_add(lines, g_strdup_printf("Flakiest step: %s (line %u)",
+                                               check->flakiest_step->step->instruction,
+                                               check->flakiest_step->step->line));
+    for (guint i = 0; i < check->limits->len; i++)
+        g_ptr_array_add(lines, g_strdup(check->limits->pdata[i]));
+    if (check->stopped)
+        g_ptr_array_add(lines, g_strconcat("Stopped early: ", check->stopped, NULL));
+    return lines;
+}
+
+static char *describe_repair(const FlakyCheck *check, const Repair *repair)
 {
     guint waits = g_hash_table_size(repair->waits);
     return g_strdup_printf(
@@ -55,6 +82,16 @@ char *browser_words_repair(const FlakyCheck *check, const Repair *repair)
         repair->before->test->name, repair->after.passed, check->runs, waits, plural(waits),
         repair->before->score.tally.passed, check->runs,
         repair->works ? "" : ". Left out of the patch. ", repair->still ? repair->still : "");
+}
+
+GPtrArray *browser_words_repairs(const FlakyCheck *check)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < check->repairs->len; i++)
+        g_ptr_array_add(lines, describe_repair(check, check->repairs->pdata[i]));
+    if (!lines->len)
+        g_ptr_array_add(lines, g_strdup("No verification came true late, so there is no wait to put in."));
+    return lines;
 }
 
 static void add_lines(GPtrArray *lines, const char *kind, const GPtrArray *entries)

@@ -93,6 +93,8 @@ def test_the_threshold_decides_what_is_flaky(project, site):
         assert (test["flakinessScore"], test["classification"]) == (40, "mostly_pass")
         assert test["isFlaky"] == flaky
         assert errors(report) == {"suite": f"{site.url}/ answered with status 503"}
+    (remembered,) = project.report("history")["analysis"]["flakyTests"]
+    assert (remembered["id"], remembered["failedRuns"]) == ("suite.txt::suite", [4, 9])
 
 
 def test_a_failure_comes_with_its_evidence(project, site):
@@ -110,6 +112,24 @@ def test_a_failure_comes_with_its_evidence(project, site):
     assert (project.path / failed["screenshot"]).read_bytes().startswith(b"\x89PNG")
     (advice,) = report["recommendations"]
     assert advice["kind"] == "request" and "/api: status 500" in advice["message"]
+
+
+def test_the_page_shows_evidence_and_keeps_users_text_as_text(project, site):
+    site.routes["/"] = lambda _: "<script>console.error('<i>logged</i>')</script>"
+    project.write("suite.txt", '## <script>a</script> @@style@@\ngo to /\nclick css "<b>"\n')
+    flags = ["--base-url", site.url, "--runs", 1, "--output", "report.html"]
+    project.jostle("flaky-check", "suite.txt", *flags, exits=1)
+    page = (project.path / "report.html").read_text()
+    assert "<script" not in page and "data:image/png;base64,iVBOR" in page
+
+    suite = f"""
+        go to {(project.path / "report.html").as_uri()}
+        verify "<script>a</script> @@style@@" is visible
+        verify page contains "console error: <i>logged</i>"
+        verify page contains "'<b>' is not a valid CSS selector"
+        verify there is 1 image
+    """
+    assert errors(check(project, site, suite)) == {}
 
 
 def test_repair_writes_a_patch_that_applies_and_works(project, site):
