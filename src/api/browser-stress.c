@@ -19,14 +19,17 @@ static void adapt_next_steps(Diagnosis *diagnosis)
         if (strstr(diagnosis->next_steps->pdata[i], "jostle "))
             g_ptr_array_remove_index(diagnosis->next_steps, i);
     if (diagnosis->repro)
-        g_ptr_array_add(diagnosis->next_steps,
-                        g_strdup("Run the repro to see the failing step's evidence, and again to prove the fix."));
+        g_ptr_array_add(
+            diagnosis->next_steps,
+            g_strdup(
+                "Run the repro to see the failing step's evidence, and again to prove the fix."));
 }
 
 static void hunt(Lab *lab, const Run *plain, Findings *findings, FlakyCheck *check)
 {
     search_hunt(&(Search){lab, plain, findings, DEFAULT_HUNT_RUNS, DEFAULT_MAX_RUNS});
-    g_ptr_array_extend_and_steal(check->diagnoses, g_ptr_array_copy(findings->diagnoses, NULL, NULL));
+    g_ptr_array_extend_and_steal(check->diagnoses,
+                                 g_ptr_array_copy(findings->diagnoses, NULL, NULL));
     g_ptr_array_set_free_func(findings->diagnoses, NULL);
     for (guint i = 0; i < check->diagnoses->len; i++)
         adapt_next_steps(check->diagnoses->pdata[i]);
@@ -47,7 +50,8 @@ void browser_stress(Driver *driver, FlakyCheck *check, const CheckOptions *optio
             continue;
         g_autofree char *id = browser_test_id(check->suite, result->test);
         g_ptr_array_add(tests, (gpointer)result->test);
-        play_add_to_run(result->plays->pdata[0], result->test, test_table_add(findings->tests, id), plain);
+        play_add_to_run(result->plays->pdata[0], result->test, test_table_add(findings->tests, id),
+                        plain);
     }
     guint left_out = check->results->len - tests->len;
     if (left_out)
@@ -55,11 +59,13 @@ void browser_stress(Driver *driver, FlakyCheck *check, const CheckOptions *optio
                                                        left_out, plural(left_out)));
     if (!tests->len)
         return;
-    g_autoptr(StressLab) lab = stress_lab_new(driver, check->suite, tests, findings->tests, options);
+    g_autoptr(StressLab) lab =
+        stress_lab_new(driver, check->suite, tests, findings->tests, options);
     hunt(stress_lab_base(lab), plain, findings, check);
     if (!check->stopped)
-        g_ptr_array_add(check->limits,
-                        g_strdup_printf("Stress varied CPU speed, response delays of up to %.0f ms, "
-                                        "locale and time zone over %d runs, with --seed %u.",
-                                        options->max_delay_ms, DEFAULT_HUNT_RUNS, options->seed));
+        g_ptr_array_add(
+            check->limits,
+            g_strdup_printf("Stress varied CPU speed, response delays of up to %.0f ms, "
+                            "locale and time zone over %d runs, with --seed %u.",
+                            options->max_delay_ms, DEFAULT_HUNT_RUNS, options->seed));
 }

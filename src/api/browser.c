@@ -49,7 +49,7 @@ CheckOptions browser_default_options(void)
                           .jobs = 1,
                           .delay_ms = 500,
                           .step_timeout_ms = DEFAULT_STEP_TIMEOUT_MS,
-.max_delay_ms = 50,
+                          .max_delay_ms = 50,
                           .headless = TRUE};
 }
 
@@ -92,7 +92,8 @@ static void record(const FlakyCheck *check, const CheckOptions *options)
             const TestResult *result = check->results->pdata[i];
             g_autofree char *id = browser_test_id(check->suite, result->test);
             if (index < result->plays->len)
-                play_add_to_run(result->plays->pdata[index], result->test, test_table_add(table, id), run);
+                play_add_to_run(result->plays->pdata[index], result->test,
+                                test_table_add(table, id), run);
             else
                 run_set_problem(run, "%s", check->stopped);
         }

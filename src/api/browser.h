@@ -11,7 +11,8 @@
  * either way. */
 BrowserSuite *browser_parse_suite(const char *path, const char *text, GError **error);
 
-/* Five runs, a threshold of 20, 500 ms between runs, one at a time, headless, no screenshots and no history. */
+/* Five runs, a threshold of 20, 500 ms between runs, one at a time, headless, no screenshots and no
+ * history. */
 CheckOptions browser_default_options(void);
 
 /* Runs the suite, which must outlive the result. Fails only if nothing could be started: a failing

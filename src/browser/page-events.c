@@ -82,7 +82,8 @@ static void on_attached(Page *page, const char *parent_session, const json_t *pa
     page_send(page, frame, "Network.enable",
               json_pack("{si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0));
     page_send(page, frame, "Target.setAutoAttach",
-              json_pack("{sb sb sb}", "autoAttach", TRUE, "waitForDebuggerOnStart", TRUE, "flatten", TRUE));
+              json_pack("{sb sb sb}", "autoAttach", TRUE, "waitForDebuggerOnStart", TRUE, "flatten",
+                        TRUE));
     json_decref(page_emulate(page, session));
     /* The first tab's blank page is never looked at. */
     page->last_setup =
@@ -122,7 +123,7 @@ static void on_world(Page *page, const char *session, const json_t *params)
 {
     const json_t *context = json_object_get(params, "context");
     Frame *frame = frame_of(page, json_object_get(context, "auxData"));
-    if (!frame || !says(context, "name", WORLD))
+    if (!frame || !says(context, "name", WORLD) || (!frame->parent && !frame->session))
         return;
     set_text(&frame->session, session);
     frame->world = (int)json_integer_value(json_object_get(context, "id"));

@@ -12,9 +12,9 @@ typedef struct Page Page;
 typedef struct Frame Frame;
 struct Frame {
     char *id;
-    Frame *parent; /* NULL for a tab */
-    char *session; /* NULL once it is gone */
-    int world;     /* where assets/page.js runs, or 0 between documents */
+    Frame *parent;     /* NULL for a tab */
+    char *session;     /* NULL once it is gone */
+    int world;         /* where assets/page.js runs, or 0 between documents */
     gboolean is_blank; /* a tab that a page opened, until it has a document */
     gboolean loading;
     gint64 leaving_until; /* it has asked to navigate, and is given until then to start */

@@ -44,12 +44,14 @@ static char *describe_latency(G_GNUC_UNUSED gpointer state, const char *value)
 }
 
 /* A bare "4" or "50ms" would say too little. */
-static void name_cpu(G_GNUC_UNUSED gpointer state, const char *value, G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
+static void name_cpu(G_GNUC_UNUSED gpointer state, const char *value,
+                     G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
 {
     g_ptr_array_add(culprits, g_strconcat(FACTOR_CPU "=", value, NULL));
 }
 
-static void name_latency(G_GNUC_UNUSED gpointer state, const char *value, G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
+static void name_latency(G_GNUC_UNUSED gpointer state, const char *value,
+                         G_GNUC_UNUSED const Run *failed, GPtrArray *culprits)
 {
     g_ptr_array_add(culprits, g_strconcat(FACTOR_LATENCY "=", value, NULL));
 }
@@ -74,10 +76,18 @@ static char *describe_locale(G_GNUC_UNUSED gpointer state, const char *value)
 
 GArray *stress_factors_new(double *max_delay_ms)
 {
-    static const Factor cpu = {FACTOR_CPU, VERDICT_TIMING, .pick = pick_cpu,
-                               .gentler = gentler_cpu, .describe = describe_cpu, .culprits = name_cpu};
-    static const Factor latency = {FACTOR_LATENCY, VERDICT_TIMING, .pick = pick_latency,
-                                   .gentler = gentler_latency, .describe = describe_latency, .culprits = name_latency};
+    static const Factor cpu = {FACTOR_CPU,
+                               VERDICT_TIMING,
+                               .pick = pick_cpu,
+                               .gentler = gentler_cpu,
+                               .describe = describe_cpu,
+                               .culprits = name_cpu};
+    static const Factor latency = {FACTOR_LATENCY,
+                                   VERDICT_TIMING,
+                                   .pick = pick_latency,
+                                   .gentler = gentler_latency,
+                                   .describe = describe_latency,
+                                   .culprits = name_latency};
     static const Factor locale = {FACTOR_LOCALE, VERDICT_CULTURE, .pick = pick_locale,
                                   .describe = describe_locale};
     GArray *factors = g_array_new(FALSE, FALSE, sizeof(OpenFactor));
@@ -93,13 +103,15 @@ Condition *stress_condition_parse(char *const *settings, GError **error)
     g_autoptr(Condition) condition = condition_new();
     for (; *settings; settings++) {
         g_autofree char *valid = g_utf8_make_valid(*settings, -1);
-        g_autoptr(GMatchInfo) match = phrase_match(
-            "(?-i)cpu=[1-9]\\d?|latency=(?:0-)?[1-9]\\d{0,5}ms|"
-            "locale=[a-z]{2,3}(?:[-_][\\w.-]+)?|timezone=[\\w/+-]+",
-            valid);
+        g_autoptr(GMatchInfo) match =
+            phrase_match("(?-i)cpu=[1-9]\\d?|latency=(?:0-)?[1-9]\\d{0,5}ms|"
+                         "locale=[a-z]{2,3}(?:[-_][\\w.-]+)?|timezone=[\\w/+-]+",
+                         valid);
         if (!match) {
-            fail_usage(error, "--with: '%s' is none of cpu=4, latency=50ms, latency=0-50ms, "
-                              "locale=de-DE and timezone=Asia/Kolkata", valid);
+            fail_usage(error,
+                       "--with: '%s' is none of cpu=4, latency=50ms, latency=0-50ms, "
+                       "locale=de-DE and timezone=Asia/Kolkata",
+                       valid);
             return NULL;
         }
         g_auto(GStrv) parts = g_strsplit(valid, "=", 2);

@@ -43,7 +43,9 @@ static Run *play_tests(StressLab *self, Driver *driver, const Condition *conditi
         TestIndex index = condition->tests ? condition_test(condition, i) : i;
         g_autoptr(GError) error = NULL;
         g_autoptr(Play) play = driver_play(driver, self->tests->pdata[index], &plan, &error);
-        const char *why = !play ? error->message : play->fault == FAULT_SERVER_DOWN ? play->message : NULL;
+        const char *why = !play                              ? error->message
+                          : play->fault == FAULT_SERVER_DOWN ? play->message
+                                                             : NULL;
         if (stop_if(self, why))
             return NULL;
         play_add_to_run(play, self->tests->pdata[index], index, run);
@@ -95,14 +97,16 @@ static void append_duration(GString *line, const char *flag, double milliseconds
     append_flag(line, flag, milliseconds == usual ? NULL : value);
 }
 
-static char *replay_line(Lab *lab, const Condition *condition, G_GNUC_UNUSED TestIndex test, guint runs)
+static char *replay_line(Lab *lab, const Condition *condition, G_GNUC_UNUSED TestIndex test,
+                         guint runs)
 {
     const StressLab *self = (StressLab *)lab;
     const CheckOptions *options = self->options;
     GString *line = g_string_new("jostle flaky-check");
     shell_append(line, self->suite->path);
     for (guint i = 0; condition->tests && i < condition->tests->len; i++)
-        append_flag(line, "--test", ((BrowserTest *)self->tests->pdata[condition_test(condition, i)])->name);
+        append_flag(line, "--test",
+                    ((BrowserTest *)self->tests->pdata[condition_test(condition, i)])->name);
     for (guint i = 0; i < condition->setting_count; i++) {
         g_autofree char *setting =
             g_strconcat(condition->settings[i].factor, "=", condition->settings[i].value, NULL);

@@ -24,7 +24,8 @@ static const Flag flags[] = {
     {"no-headless", 0, FLAG_SWITCH, NULL, "Show the browser's window"},
     {"repair", 0, FLAG_SWITCH, NULL, "Write the missing waits as a patch, and rerun with them"},
     {"stress", 0, FLAG_SWITCH, NULL, "Also vary CPU speed, response delays, locale and time zone"},
-    {"max-delay", 0, FLAG_MILLISECONDS, "TIME", "Longest response delay of --stress (default: 50ms)"},
+    {"max-delay", 0, FLAG_MILLISECONDS, "TIME",
+     "Longest response delay of --stress (default: 50ms)"},
     {"budget", 0, FLAG_DURATION, "TIME", "How long --stress may take"},
     {"with", 0, FLAG_TEXTS, "FACTOR=VALUE", "Run under this condition, such as latency=50ms"},
     {"seed", 's', FLAG_NUMBER, "N", "Fixes the delays that are left to chance"},
@@ -160,7 +161,7 @@ const Command flaky_check_command = {
     .examples = "jostle flaky-check shop.txt --base-url http://localhost:3000\n"
                 "jostle flaky-check shop.txt --runs 20 --delay 0 --output report.html\n"
                 "jostle flaky-check shop.txt --repair\n"
-"jostle flaky-check shop.txt --stress --max-delay 500ms\n",
+                "jostle flaky-check shop.txt --stress --max-delay 500ms\n",
     .flags = {flags},
     .run = run,
 };

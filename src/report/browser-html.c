@@ -29,7 +29,8 @@ static void put_picture(GString *out, const char *path)
     if (!g_file_get_contents(path, &bytes, &length, NULL))
         return;
     g_autofree char *data = g_base64_encode((guchar *)bytes, length);
-    put(out, "<img alt=\"The page when the step failed\" src=\"data:image/png;base64,%s\">\n", data);
+    put(out, "<img alt=\"The page when the step failed\" src=\"data:image/png;base64,%s\">\n",
+        data);
 }
 
 static void put_failure(GString *out, const TestResult *result, Play *play, guint position)
@@ -52,8 +53,9 @@ static void put_failure(GString *out, const TestResult *result, Play *play, guin
 static void put_step(GString *out, const FlakyCheck *check, const TestResult *result,
                      const StepResult *step)
 {
-    put(out, "<tr class=\"step%s\"><td class=number>%u<td>%s<td class=number>%u"
-             "<td class=number>%u<td class=number>%u<td class=number>%u\n",
+    put(out,
+        "<tr class=\"step%s\"><td class=number>%u<td>%s<td class=number>%u"
+        "<td class=number>%u<td class=number>%u<td class=number>%u\n",
         step->failures->len ? " blamed" : "", step->step->line, step->step->instruction,
         step->score.tally.passed, step->score.tally.failed, step->not_reached, step->score.score);
     if (!step->failures->len)
@@ -92,9 +94,10 @@ static void put_test(GString *out, const FlakyCheck *check, const TestResult *re
     g_autoptr(GPtrArray) asides = browser_words_asides(result);
     put_list(out, asides);
     put_runs(out, result);
-    put(out, "<details%s><summary>Steps</summary><table><tr><th class=number>Line<th>Step"
-             "<th class=number>Passed<th class=number>Failed<th class=number>Not reached"
-             "<th class=number>Flakiness\n",
+    put(out,
+        "<details%s><summary>Steps</summary><table><tr><th class=number>Line<th>Step"
+        "<th class=number>Passed<th class=number>Failed<th class=number>Not reached"
+        "<th class=number>Flakiness\n",
         result->score.tally.passed < result->plays->len ? " open" : "");
     for (guint i = 0; i < result->test->steps->len; i++)
         put_step(out, check, result, &result->steps[i]);
@@ -105,9 +108,10 @@ static void put_overview(GString *out, const FlakyCheck *check)
 {
     g_autofree char *extent = browser_words_extent(check);
     g_autofree char *counts = browser_words_counts(check);
-    put(out, "<header><h1>%s <span>%s</span></h1></header>\n<section id=overview class=card>"
-             "<div id=score-box><h2>Overall flakiness, of 100</h2><p id=score>%u</p></div>"
-             "<ul><li><b>%s</b>",
+    put(out,
+        "<header><h1>%s <span>%s</span></h1></header>\n<section id=overview class=card>"
+        "<div id=score-box><h2>Overall flakiness, of 100</h2><p id=score>%u</p></div>"
+        "<ul><li><b>%s</b>",
         check->suite->name, extent, check->overall_score, counts);
     g_autoptr(GPtrArray) lines = browser_words_summary(check);
     for (guint i = 0; i < lines->len; i++)
@@ -150,6 +154,7 @@ void browser_report_html(GString *out, const FlakyCheck *check)
         if (g_str_equal(*part, "body"))
             put_body(out, check);
         else
-            g_string_append(out, g_str_equal(*part, "style") ? embedded_get("report/page.css", NULL) : *part);
+            g_string_append(out, g_str_equal(*part, "style") ? embedded_get("report/page.css", NULL)
+                                                             : *part);
     }
 }

@@ -52,7 +52,8 @@ static char *describe_durations(const TestResult *result)
 char *browser_words_figures(const TestResult *result)
 {
     g_autofree char *durations = describe_durations(result);
-    gboolean repeats = result->consistent_error && result->plays->len - result->score.tally.passed > 1;
+    gboolean repeats =
+        result->consistent_error && result->plays->len - result->score.tally.passed > 1;
     return g_strdup_printf("passed %u of %u, flakiness %u, %s%s", result->score.tally.passed,
                            result->plays->len, result->score.score, durations,
                            repeats ? ", the same error each time" : "");
@@ -62,7 +63,8 @@ GPtrArray *browser_words_summary(const FlakyCheck *check)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     if (check->flakiest_test)
-        g_ptr_array_add(lines, g_strconcat("Flakiest test: ", check->flakiest_test->test->name, NULL));
+        g_ptr_array_add(lines,
+                        g_strconcat("Flakiest test: ", check->flakiest_test->test->name, NULL));
     if (check->flakiest_step)
         g_ptr_array_add(lines, g_strdup_printf("Flakiest step: %s (line %u)",
                                                check->flakiest_step->step->instruction,
@@ -90,7 +92,8 @@ GPtrArray *browser_words_repairs(const FlakyCheck *check)
     for (guint i = 0; i < check->repairs->len; i++)
         g_ptr_array_add(lines, describe_repair(check, check->repairs->pdata[i]));
     if (!lines->len)
-        g_ptr_array_add(lines, g_strdup("No verification came true late, so there is no wait to put in."));
+        g_ptr_array_add(lines,
+                        g_strdup("No verification came true late, so there is no wait to put in."));
     return lines;
 }
 

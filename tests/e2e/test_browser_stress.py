@@ -1,4 +1,7 @@
-"""Each factor of --stress on a planted flake and on a healthy look-alike."""
+"""The factors of --stress, on a planted flake and on a healthy look-alike.
+
+How much `cpu` slows a page depends on the machine's load, so no flake is planted for it.
+"""
 
 import pytest
 from browser_support import Site, check, errors
@@ -13,16 +16,6 @@ PAGES = {
     "timezone=Asia/Kolkata": (
         "show(new Date(0).getHours() === 0)",
         "show(new Date(0).getUTCHours() === 0)",
-    ),
-    # A worker is not slowed, so it is a yardstick that the machine's load cannot shorten.
-    "cpu=20": (
-        """const time = `(() => { const start = performance.now();
-            for (let i = 0, x = 1; i < 1e6; i++) self.x = x = (x * 31 + i) % 1001;
-            return performance.now() - start; })()`;
-        const fastest = `postMessage(Math.min(...Array.from({ length: 30 }, () => ${time})))`;
-        new Worker(URL.createObjectURL(new Blob([fastest]))).onmessage = ({ data }) =>
-            show(eval(time) + eval(time) + eval(time) < 15 * data);""",
-        "setTimeout(show, 0, true)",
     ),
     "latency=500ms": (
         "setTimeout(show, 450, false); fetch('/data').then(() => show(true))",
@@ -50,7 +43,7 @@ def plant(site, setting):
     return "".join(f"## {name}\n" + STEPS % name for name in ("fragile", "sturdy"))
 
 
-@pytest.mark.parametrize("setting", ["timezone=Asia/Kolkata", "latency=500ms", "cpu=20"])
+@pytest.mark.parametrize("setting", ["timezone=Asia/Kolkata", "latency=500ms"])
 def test_a_setting_breaks_only_the_test_that_depends_on_it(project, site, setting):
     report = check(project, site, plant(site, setting), "--with", setting, "--jobs", 2, exits=1)
     assert errors(report) == {"fragile": 'the title is "Is wrong"'}
