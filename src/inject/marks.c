@@ -3,7 +3,7 @@
 /* Arguments as a user may have edited them, with one level of brackets. */
 #define ARGUMENTS "\\((?:[^()]++|\\([^()]*+\\))*+\\)"
 #define CALL "(?:__jostle(?:__)?|\\(__jostle__\\)|__Jostle[0-9a-f]{8}\\s*\\.At)" ARGUMENTS
-#define PAUSE_ARGUMENTS "\\([^\"'\\n]*+[\"']pause[\"']\\)"
+#define PAUSE_ARGUMENTS "\\([^\"'()]*+[\"']pause[\"']\\)"
 #define LOADER                                                                                     \
     "__jostle__ = \\(\\s*lambda jostle: exec\\(\\s*\"[^\"]*+\",\\s*jostle,?\\s*\\)\\s*"            \
     "or jostle\\[\"at\"\\]\\s*\\)\\(\\s*\\{\\}\\s*\\)"

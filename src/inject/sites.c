@@ -190,7 +190,7 @@ static void add_await(Finder *finder, Scope *scope, TSNode await)
     guint32 end = 0;
     TSNode operand = operand_of(await, &end);
     /* In a script, `await (x)` calls a function of that name. */
-    gboolean may_be_call = text_of(finder, operand)[0] == '(' && !finder->file->is_module;
+    gboolean may_be_call = text_of(finder, operand)[0] == '(' && finder->syntax == &javascript;
     if (!scope->is_async && (!scope->is_top_level || may_be_call))
         return;
     DelayMode mode = scope->has_await ? MODE_MEDIUM : MODE_LIGHT;
@@ -304,13 +304,16 @@ static void visit(Finder *finder, Scope *scope, gboolean may_pause, guint depth)
         add_await(finder, scope, node);
 }
 
-static guint32 end_of_first_import(TSNode root)
+/* The first statement of one of these types, or a null node. */
+static TSNode first_statement(TSNode root, const char *const *types)
 {
-    for (TSNode node = ts_node_named_child(root, 0); !ts_node_is_null(node);
-         node = ts_node_next_named_sibling(node))
-        if (is(node, LIST("import_statement", "import_from_statement")))
-            return ts_node_end_byte(node);
-    return 0;
+    TSTreeCursor cursor = ts_tree_cursor_new(root);
+    gboolean more = ts_tree_cursor_goto_first_child(&cursor);
+    while (more && !is(ts_tree_cursor_current_node(&cursor), types))
+        more = ts_tree_cursor_goto_next_sibling(&cursor);
+    TSNode found = more ? ts_tree_cursor_current_node(&cursor) : (TSNode){0};
+    ts_tree_cursor_delete(&cursor);
+    return found;
 }
 
 static guint32 line_of_error(TSNode root)
@@ -338,13 +341,18 @@ gboolean sites_find(SourceFile *file, DelayMode mode, GError **error)
         return fail_usage(error, "it does not parse as %s near line %u", file->language->name,
                           line_of_error(root));
 
+    /* Bundles and scripts for other loaders sit in packages of modules too. */
+    if (file->is_module && !g_str_has_suffix(file->path, ".mjs"))
+        file->is_module =
+            !ts_node_is_null(first_statement(root, LIST("import_statement", "export_statement")));
     Finder finder = {file, syntax_of(file->language), mode, ts_tree_cursor_new(root)};
     g_autoptr(GArray) constants = g_array_new(FALSE, FALSE, sizeof(TSNode));
     Scope scope = {.is_top_level = TRUE, .constants = constants};
     visit(&finder, &scope, mode == MODE_HARDCORE && file->is_module, 0);
     ts_tree_cursor_delete(&finder.cursor);
-    if (finder.syntax == &python)
-        file->first_import = end_of_first_import(root);
+    TSNode import = first_statement(root, LIST("import_statement", "import_from_statement"));
+    if (finder.syntax == &python && !ts_node_is_null(import))
+        file->first_import = ts_node_end_byte(import);
     return !finder.too_deep ||
            fail_usage(error, "it is nested deeper than the limit of %d levels", DEPTH_LIMIT);
 }

@@ -88,7 +88,7 @@ internal sealed class __Jostle
         {
             lock (site)
                 site[0]--;
-            int wait = Releasing.Value || IsCompletedByHand() ? 0 : Afford(Share(), Most);
+            int wait = Releasing.Value || IsCompletedByHand() ? 0 : Afford(Share(), ms);
             if (wait == 0)
                 handed.SetResult(task);
             else

@@ -19,6 +19,8 @@ function __jostle(ms, id, kind) {
 function __jostleStart(least, most) {
   // A turn is one unbroken run of microtasks. It is over after this many without injected code.
   const QUIET_TICKS = 16;
+  // After this many, the next await is taken for other work, such as the next test.
+  const GAP_TICKS = 5;
   // A hot loop is left alone after this many extra ticks in one turn.
   const TICK_BUDGET = 4000;
   // Past this many pending timers and requests, listing them at each await costs too much.
@@ -27,11 +29,16 @@ function __jostleStart(least, most) {
   const IO = /^(TCP|UDP|FSReq|GetAddr|GetName|Query|Process|Connect)/;
 
   // `late` is how far one line of work has been put back, and `total` the same across its forks.
-  /** @typedef {{late: number, total: number, idle: number, ticks: number, over: boolean,
-   *   resources: number, io: boolean, decided: boolean, held: Hold | undefined}} Turn */
+  // `work` counts its open calls, and `rested` says that they fell to none in this turn.
+  /** @typedef {{late: number, total: number, work: {open: number}, rested: boolean, idle: number,
+   *   ticks: number, over: boolean, resources: number, io: boolean, decided: boolean,
+   *   held: Hold | undefined}} Turn */
   /** @typedef {{waiting: (() => void)[], released: boolean}} Hold */
   /** @typedef {{open: number, rank: number, due: number, held?: Hold}} Site */
-  /** @typedef {{ms: number, site: Site, rank: number, from: Turn, outside: boolean}} Call */
+  /** @typedef {{ms: number, site: Site, rank: number, from: Turn, work: {open: number},
+   *   outside: boolean, done: boolean}} Call */
+  /** @typedef {NodeJS.Timeout & {_onTimeout: Function | null, _idleTimeout: number,
+   *   _repeat: number | null}} Timer */
 
   /** @type {Map<number, Site>} */
   const sites = new Map();
@@ -45,6 +52,8 @@ function __jostleStart(least, most) {
   let iteratorHold;
   /** @type {unknown} */
   let realTimer;
+  /** @type {unknown} */
+  let lastTest;
   let tick = 0;
   let reserve = RESERVE_MS;
   let refilled = Date.now();
@@ -62,13 +71,24 @@ function __jostleStart(least, most) {
   const pending = () =>
     canList ? host.getActiveResourcesInfo().filter((name) => name !== "Immediate") : [];
 
+  // Newer releases of Node also show the timers that an operand starts.
+  /** @type {Timer[]} */
+  const started = [];
+  /** @type {(id: number, type: string, cause: number, resource: object) => unknown} */
+  const init = (id, type, cause, resource) =>
+    type === "Timeout" && started.push(/** @type {Timer} */ (resource));
+  const hooks = canList && host.getBuiltinModule && host.getBuiltinModule("async_hooks");
+  const watcher = hooks ? hooks.createHook({ init }) : undefined;
+
   /** @param {Turn} ended */
   const finish = (ended) => {
     const left = pending();
     ended.over = true;
     ended.io = !canList || left.some((name) => IO.test(name));
-    // Starting two things at once opens a race, which gets a fresh allowance.
-    if (!canList || left.length - ended.resources >= 2) ended.late = 0;
+    // Starting two things from rest opens a race, which gets a fresh allowance.
+    if (ended.rested && (!canList || left.length - ended.resources >= 2)) ended.late = 0;
+    if (watcher) watcher.disable();
+    started.length = 0;
     turn = undefined;
   };
 
@@ -84,9 +104,9 @@ function __jostleStart(least, most) {
 
   const currentTurn = () => {
     if (!turn) {
-      const flags = { over: false, io: false, decided: false, held: undefined };
+      const flags = { over: false, rested: false, io: false, decided: false, held: undefined };
       const counts = { late: 0, total: 0, idle: 0, ticks: 0, resources: pending().length };
-      turn = Object.assign(flags, counts);
+      turn = Object.assign({ work: { open: 0 } }, flags, counts);
       Promise.resolve(turn).then(spin);
     }
     turn.idle = 0;
@@ -111,12 +131,26 @@ function __jostleStart(least, most) {
   const afford = (ms, room) => {
     if (ms > most) return ms;
     const now = Date.now();
-    reserve = Math.min(RESERVE_MS, reserve + Math.max(0, now - refilled) / 3);
+    // jostle's plugins name the running test here, and each test gets a full reserve.
+    const test = Reflect.get(globalThis, Symbol.for("jostle.test"));
+    const refill = test === lastTest ? Math.max(0, now - refilled) / 3 : RESERVE_MS;
+    reserve = Math.min(RESERVE_MS, reserve + refill);
+    lastTest = test;
     refilled = now;
     const granted = Math.min(ms, room, 4 * most - currentTurn().total);
-    if (granted < 1 || granted > reserve) return 0;
+    if (granted < 1 || reserve < most) return 0;
     reserve -= granted;
     return granted;
+  };
+
+  // Carries a line of work into the present turn, `ms` later than it was.
+  /** @type {(from: Turn, ms: number) => Turn} */
+  const carry = (from, ms) => {
+    const now = currentTurn();
+    now.late = Math.max(now.late, from.late + ms);
+    now.total = Math.max(now.total, from.total + ms);
+    now.work = from.work;
+    return now;
   };
 
   /** @type {(ms: number) => Hold} */
@@ -125,13 +159,14 @@ function __jostleStart(least, most) {
     /** @type {Hold} */
     const held = { waiting: [], released: false };
     const release = () => {
-      const after = currentTurn();
-      after.late = before.late + ms;
-      after.total = before.total + ms;
+      const after = carry(before, ms);
+      after.rested = before.rested;
       after.decided = held.released = true;
       held.waiting.forEach((resume) => resume());
     };
+    const count = started.length;
     setTimeout(() => Promise.resolve().then(release), ms);
+    started.length = count;
     return held;
   };
 
@@ -143,21 +178,47 @@ function __jostleStart(least, most) {
     return slow || site.rank === 0 ? ms : Math.min(ms, least + (chance * (ms - least)) / 4);
   };
 
+  // Delays do not add up: work is never later than the largest number that it has met.
+  /** @param {Call} call */
+  const delayOf = (call) => afford(share(call), call.ms - carry(call.from, 0).late);
+
+  // The truest delay is a timer that fires late, since all that depends on it moves with it.
+  /** @type {(timer: Timer, call: Call) => void} */
+  const postpone = (timer, call) => {
+    const action = timer._onTimeout;
+    const usual = timer._idleTimeout;
+    let extra = 0;
+    if (!action || timer._repeat) return;
+    timer._onTimeout = (/** @type {unknown[]} */ ...values) => {
+      if (call.outside && !call.done && !clockIsFake()) {
+        call.outside = false;
+        extra = delayOf(call);
+        timer._idleTimeout = extra || usual;
+        if (extra) return timer.refresh();
+      }
+      timer._onTimeout = action;
+      timer._idleTimeout = usual;
+      if (!call.done) (call.from = carry(call.from, extra)).decided = true;
+      return action.apply(timer, values);
+    };
+  };
+
   // One outside event gets one real delay, and all that it settles is released in order.
   /** @type {(call: Call, result: unknown, resume: () => void) => void} */
   const settle = (call, result, resume) => {
     const { site, from } = call;
     site.open--;
+    call.work.open--;
+    call.done = true;
     if (clockIsFake()) return resume();
-    const now = currentTurn();
-    now.late = Math.max(now.late, from.late);
-    now.total = Math.max(now.total, from.total);
+    const now = carry(from, 0);
+    now.rested = now.rested || call.work.open === 0;
     const iterated = typeof result === "object" && result && "done" in result && "value" in result;
     const outside = from.over && (call.outside || from.io);
     const ahead = iterated ? iteratorHold : outside ? undefined : site.held;
     if (!now.held && from.over && ahead && !ahead.released) now.held = ahead;
     if (outside && !now.held && !now.decided) {
-      const ms = afford(share(call), most - now.late);
+      const ms = delayOf(call);
       now.decided = true;
       now.held = ms > 0 ? hold(ms) : undefined;
     }
@@ -221,6 +282,8 @@ function __jostleStart(least, most) {
 
   return (ms, id, kind) => {
     if (clockIsFake()) return untouched;
+    if (turn && turn.idle > GAP_TICKS)
+      Object.assign(turn, { late: 0, total: 0, ticks: 0, work: { open: 0 } });
     const entered = currentTurn();
     if (entered.ticks >= TICK_BUDGET && dueAt.size === 0) return untouched;
     const site = sites.get(id) || { open: 0, rank: 0, due: 0 };
@@ -228,6 +291,8 @@ function __jostleStart(least, most) {
     if (kind === "pause") return () => pause(ms, site);
     const before = entered.resources > CROWD ? Infinity : pending().length;
     if (before > CROWD) entered.resources = before;
+    const [firstTimer, firstTick] = [started.length, tick];
+    if (watcher) watcher.enable();
 
     return (value) => {
       if (!isThenable(value)) return value;
@@ -235,9 +300,13 @@ function __jostleStart(least, most) {
       // A promise that is kept in a variable may be used for more than awaiting.
       if (kind === "kept" && !isPlain(value)) return value;
       // What starts no timer or request is settled by other code, at a moment of its choosing.
-      const outside = before <= CROWD && pending().length > before;
+      const timers = tick === firstTick ? started.splice(firstTimer) : [];
+      const outside = timers.length > 0 || (before <= CROWD && pending().length > before);
       site.rank = site.open++ > 0 ? site.rank + 1 : 0;
-      const call = { ms, site, rank: site.rank, from: currentTurn(), outside };
+      const from = currentTurn();
+      const call = { ms, site, rank: site.rank, from, work: from.work, outside, done: false };
+      from.work.open++;
+      timers.forEach((timer) => postpone(timer, call));
       return stretch(isPlain(value) ? value : Promise.resolve(value), call);
     };
   };

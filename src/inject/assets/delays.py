@@ -24,7 +24,8 @@ class Ledger:
     """What one event loop has been through. All injected files share it."""
 
     def __init__(self) -> None:
-        self.claimed: object = None
+        # The id of what an await further in has just yielded, and so has already stretched.
+        self.claimed = 0
         self.ticks = 0
         self.reserve = 6.0 * MOST
         self.refilled = time.monotonic()
@@ -103,18 +104,18 @@ def claim(book: Ledger, steps: Steps) -> Steps:
     """Runs a wait of our own, which the awaits further out must not stretch again."""
     try:
         for future in steps:
-            book.claimed = weakref.ref(future)
+            book.claimed = id(future)
             yield future
     finally:
         steps.close()
 
 
-def hold(book: Ledger, future: Any, ms: float) -> Steps:
+def hold(book: Ledger, future: Any, ms: float, most_late: float) -> Steps:
     """All that wait for one future pass one gate, and so keep their order."""
     gate = book.gates.get(future)
     if gate is None:
         gate = book.gates[future] = asyncio.Event()
-        granted = book.afford(ms, MOST) if ms > MOST or has_rival() else 0
+        granted = book.afford(ms, most_late) if ms > MOST or has_rival() else 0
         if granted:
             asyncio.get_running_loop().call_later(granted / 1000, gate.set)
         else:
@@ -126,10 +127,7 @@ def suspend(
     book: Ledger, operand: Any, future: Any, ms: float, share: Callable[[], float]
 ) -> Steps:
     """Passes one suspension on to the task, and returns the error to resume with, if any."""
-    claimed = book.claimed
-    ours = (
-        claimed is not True if future is None else not (callable(claimed) and claimed() is future)
-    )
+    ours = book.claimed != id(future)
     delayed = ours and future is not None and waits_on_outside(operand, future)
     extra_ticks = int(ms) % 8 if ours and future is None and book.ticks < TICK_BUDGET else 0
     book.ticks += extra_ticks
@@ -137,12 +135,12 @@ def suspend(
     try:
         try:
             for _ in range(1 + extra_ticks):
-                book.claimed = True if future is None else weakref.ref(future)
+                book.claimed = id(future)
                 yield future
         except Exception as failure:
             error = failure
         if delayed:
-            yield from hold(book, future, share())
+            yield from hold(book, future, share(), ms)
     except BaseException as interruption:
         return interruption
     return error
@@ -157,7 +155,7 @@ def drive(book: Ledger, operand: Any, ms: float, site: int) -> Steps:
     error = None
     try:
         while True:
-            book.claimed = None
+            book.claimed = 0
             try:
                 future = steps.throw(error) if error else next(steps)
             except StopIteration as end:
