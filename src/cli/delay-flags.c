@@ -1,7 +1,6 @@
 #include "cli/delay-flags.h"
 
 #include "cli/output.h"
-#include "inject/plan.h"
 #include "system/error.h"
 #include "system/files.h"
 #include "system/text.h"
@@ -9,15 +8,6 @@
 #include <limits.h>
 
 #define SETTINGS_SIZE_LIMIT ((gsize)1 << 20)
-
-const Flag delay_flags[] = {
-    {"mode", 'm', FLAG_CHOICE, DELAY_MODES, "Where delays go (default: medium)"},
-    {"min-delay", 0, FLAG_MILLISECONDS, "MS", "Shortest delay (default: 0)"},
-    {"max-delay", 0, FLAG_MILLISECONDS, "MS", "Longest delay (default: 50)"},
-    {"include", 0, FLAG_TEXTS, "GLOB", "The same as GLOBS, for jostle.json"},
-    {"exclude", 'e', FLAG_TEXTS, "GLOB", "Leave out these files or folders"},
-    {0},
-};
 
 static const char *monster_key(const char *flag)
 {
@@ -30,19 +20,6 @@ static const char *monster_key(const char *flag)
         if (g_str_equal(flag, keys[i][0]))
             return keys[i][1];
     return NULL;
-}
-
-static gboolean store_value(const Flag *flag, const json_t *value, const char *where,
-                            json_t *values, GError **error)
-{
-    gboolean is_list = json_is_array(value) && flag->kind == FLAG_TEXTS;
-    for (gsize i = 0; i < (is_list ? json_array_size(value) : 1); i++) {
-        const json_t *one = is_list ? json_array_get(value, i) : value;
-        g_autofree char *dumped = json_dumps(one, JSON_ENCODE_ANY);
-        if (!flag_store(flag, json_string_value(one) ?: dumped, values, where, error))
-            return FALSE;
-    }
-    return TRUE;
 }
 
 /* Keys that mean nothing here, such as "distribution", are passed over. */
@@ -63,7 +40,7 @@ static gboolean read_monster_settings(const char *name, const Args *args, const 
         if (!value || (is_set && !g_str_equal(key, "exclude")))
             continue;
         g_autofree char *where = g_strdup_printf("%s: \"%s\"", name, key);
-        if (!store_value(flag, value, where, args->values, error))
+        if (!flag_store_json(flag, value, args->values, where, error))
             return FALSE;
     }
     return TRUE;

@@ -14,6 +14,7 @@ static const Flag flags[] = {
     {"seed", 's', FLAG_NUMBER, "N", "Fixes every delay (default: a new one)"},
     {"workspace", 0, FLAG_SWITCH, NULL, "Inject into a copy of the project, and print its path"},
     {"in-place", 0, FLAG_SWITCH, NULL, "Inject into the project itself (the default)"},
+    DELAY_FLAGS,
     {0},
 };
 
@@ -61,6 +62,6 @@ const Command inject_command = {
     .examples = "jostle inject --seed 3221704130\n"
                 "jostle inject 'src/**/*.ts' --mode light --max-delay 200\n"
                 "cd \"$(jostle inject --workspace)\"\n",
-    .flags = {flags, delay_flags},
+    .flags = {flags},
     .run = run,
 };

@@ -7,7 +7,7 @@
 typedef struct {
     char *project;
     DelayPlan plan;   /* from the flags */
-    Catalog *catalog; /* NULL if they give nothing to inject */
+    Catalog *catalog; /* NULL if a value is given, which names its own files */
     GMutex lock;
     GHashTable *others; /* mode and files -> Catalog, for values made under other flags */
 } Delays;
@@ -22,6 +22,15 @@ static void delays_close(gpointer state)
     g_free(delays);
 }
 
+static gboolean names_sites(const json_t *options)
+{
+    const json_t *settings = json_object_get(options, "with");
+    for (gsize i = 0; i < json_array_size(settings); i++)
+        if (g_pattern_match_simple("delays=*@*", json_string_value(json_array_get(settings, i))))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean delays_open(const FactorContext *context, gpointer *state, GError **error)
 {
     if (!context->can_replace_files)
@@ -31,33 +40,38 @@ static gboolean delays_open(const FactorContext *context, gpointer *state, GErro
     delays->others =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)catalog_free);
     g_mutex_init(&delays->lock);
-    if (plan_from_options(context->options, &delays->plan, error))
-        delays->catalog =
-            catalog_from_options(context->project, context->options, delays->plan.mode, error);
-    if (delays->catalog)
-        *state = delays;
-    else
+    if (!plan_from_options(context->options, &delays->plan, error) ||
+        (!names_sites(context->options) &&
+         !(delays->catalog =
+               catalog_from_options(context->project, context->options, delays->plan.mode, error)))) {
         delays_close(delays);
-    return *state != NULL;
+        return FALSE;
+    }
+    *state = delays;
+    return TRUE;
 }
 
 static char *delays_pick(gpointer state, G_GNUC_UNUSED guint index, guint32 seed)
 {
-    DelayPlan plan = ((const Delays *)state)->plan;
+    const Delays *delays = state;
+    DelayPlan plan = delays->plan;
     plan.seed = seed;
+    /* A few sites are spelt out, since the minimiser may find none of them to drop. */
+    g_auto(GStrv) names = delays->catalog ? catalog_site_names(delays->catalog, plan.mode) : NULL;
+    plan.sites = names && g_strv_length(names) <= SITES_DESCRIBED ? names : NULL;
     return plan_format(&plan);
 }
 
-static gboolean has_sites(const Catalog *catalog, const DelayPlan *plan, GError **error)
+static gboolean has_sites(const Catalog *catalog, const DelayPlan *plan)
 {
-    g_auto(GStrv) names = plan->sites ? catalog_site_names(catalog, plan->mode) : NULL;
+    g_auto(GStrv) names = catalog && plan->sites ? catalog_site_names(catalog, plan->mode) : NULL;
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **name = names; name && *name; name++)
         g_hash_table_add(known, *name);
     for (char **site = plan->sites; site && *site; site++)
         if (!g_hash_table_contains(known, *site))
-            return fail_usage(error, "there is no await at %s now", *site);
-    return TRUE;
+            return FALSE;
+    return catalog != NULL;
 }
 
 static GStrv files_of(const DelayPlan *plan)
@@ -71,7 +85,7 @@ static GStrv files_of(const DelayPlan *plan)
 /* A value may come from a command that had another mode, or globs. */
 static const Catalog *catalog_for(Delays *delays, const DelayPlan *plan, GError **error)
 {
-    if (plan->mode <= delays->plan.mode && has_sites(delays->catalog, plan, NULL))
+    if (plan->mode <= delays->plan.mode && has_sites(delays->catalog, plan))
         return delays->catalog;
     g_auto(GStrv) files = files_of(plan);
     g_autofree char *joined = files ? g_strjoinv("\n", files) : NULL;
@@ -92,7 +106,7 @@ static gboolean delays_apply(gpointer state, const char *value, G_GNUC_UNUSED gu
         plan_parse(value, &plan, error) ? catalog_for(state, &plan, error) : NULL;
     if (!catalog)
         return FALSE;
-    if (!has_sites(catalog, &plan, NULL))
+    if (!has_sites(catalog, &plan))
         g_clear_pointer(&plan.sites, g_strfreev);
     catalog_rewrite(catalog, &plan, launch->replacements);
     /* Python would take two seeds' files for one, if they had the same size and second. */
@@ -108,7 +122,7 @@ static GStrv delays_gentler(gpointer state, const char *value)
     if (!plan_parse(value, &plan, NULL) || plan.mode != MODE_HARDCORE)
         return values;
     plan.mode = MODE_MEDIUM;
-    if (has_sites(((const Delays *)state)->catalog, &plan, NULL))
+    if (has_sites(((const Delays *)state)->catalog, &plan))
         values[0] = plan_format(&plan);
     return values;
 }

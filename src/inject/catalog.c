@@ -142,7 +142,7 @@ Catalog *catalog_new(const char *project, char *const *patterns, char *const *ex
                      DelayMode mode, GError **error)
 {
     g_autoptr(Catalog) catalog = g_new0(Catalog, 1);
-    catalog->project = g_canonicalize_filename(project, NULL);
+    catalog->project = realpath(project, NULL) ?: g_strdup(project);
     catalog->files = g_ptr_array_new_with_free_func(source_file_free);
     catalog->skipped = g_ptr_array_new_with_free_func(g_free);
     Walk walk = {catalog->project, patterns, excludes, is_own_source, NULL, catalog->skipped};

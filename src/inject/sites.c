@@ -1,10 +1,12 @@
 #include "inject/sites.h"
 
+#include "model/condition.h"
 #include "source/parse.h"
 #include "system/error.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define DEPTH_LIMIT 1000
+#define ID_BYTES 64
 #define SITE_IDS 100000
 
 /* Names of nodes in one family of grammars. */
@@ -60,6 +62,7 @@ typedef struct {
     const Syntax *syntax;
     DelayMode mode;
     TSTreeCursor cursor;
+    GHashTable *twins; /* hash of a site's text -> how many have had it */
     gboolean too_deep;
 } Finder;
 
@@ -128,11 +131,20 @@ static gboolean node_holds(const Finder *finder, TSNode node, const char *word)
     return holds(text_of(finder, node), length_of(node), word);
 }
 
+/* From the text rather than the place, so that a seed gives the same delay after an edit above. */
+static guint32 site_id(Finder *finder, SiteKind kind, TSNode first)
+{
+    g_autofree char *text = g_strndup(text_of(finder, first), MIN(length_of(first), ID_BYTES));
+    gpointer key = GUINT_TO_POINTER(g_str_hash(finder->file->path) * 31 + g_str_hash(text) + kind);
+    guint twins = GPOINTER_TO_UINT(g_hash_table_lookup(finder->twins, key));
+    g_hash_table_insert(finder->twins, key, GUINT_TO_POINTER(twins + 1));
+    return seed_derive(GPOINTER_TO_UINT(key), twins + 1) % SITE_IDS;
+}
+
 static void add_site(Finder *finder, SiteKind kind, DelayMode mode, TSNode first, guint32 end)
 {
-    TSPoint point = ts_node_start_point(first);
-    guint32 id = (g_str_hash(finder->file->path) + point.row * 8191 + point.column * 3 + kind);
-    Site site = {kind, mode, ts_node_start_byte(first), end, point.row + 1, id % SITE_IDS};
+    guint32 line = ts_node_start_point(first).row + 1;
+    Site site = {kind, mode, ts_node_start_byte(first), end, line, site_id(finder, kind, first)};
     if (mode <= finder->mode)
         g_array_append_val(finder->file->sites, site);
 }
@@ -345,7 +357,8 @@ gboolean sites_find(SourceFile *file, DelayMode mode, GError **error)
     if (file->is_module && !g_str_has_suffix(file->path, ".mjs"))
         file->is_module =
             !ts_node_is_null(first_statement(root, LIST("import_statement", "export_statement")));
-    Finder finder = {file, syntax_of(file->language), mode, ts_tree_cursor_new(root)};
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    Finder finder = {file, syntax_of(file->language), mode, ts_tree_cursor_new(root), twins};
     g_autoptr(GArray) constants = g_array_new(FALSE, FALSE, sizeof(TSNode));
     Scope scope = {.is_top_level = TRUE, .constants = constants};
     visit(&finder, &scope, mode == MODE_HARDCORE && file->is_module, 0);

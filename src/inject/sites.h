@@ -16,7 +16,7 @@ typedef struct {
     guint32 start;  /* bytes; a pause has no length */
     guint32 end;
     guint32 line; /* from 1 */
-    guint32 id;   /* the same for as long as the file's name and the site's place are */
+    guint32 id;   /* the same for as long as the file's name and the site's text are */
 } Site;
 
 /* One source file, parsed once for all seeds. */

@@ -1,0 +1,82 @@
+#include "cli/delay-flags.h"
+#include "cli/job.h"
+#include "inject/catalog.h"
+#include "report/report.h"
+#include "system/error.h"
+
+#define DEFAULT_RUNS 10
+
+extern const Command test_command;
+
+/* Before the control runs, so that having nothing to inject costs no time. */
+static gboolean check_sites(const Args *args, GError **error)
+{
+    g_auto(DelayPlan) plan = {0};
+    if (!plan_from_options(args->values, &plan, error))
+        return FALSE;
+    g_autoptr(Catalog) catalog = catalog_from_options(".", args->values, plan.mode, error);
+    if (catalog)
+        say_skipped(catalog->skipped);
+    return catalog != NULL;
+}
+
+/* Lets `repro TEST` find the same files again. */
+static void save_globs(const Args *args, Findings *findings)
+{
+    static const char *const names[] = {"include", "exclude"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (args_has(args, names[i]))
+            json_object_set(findings->test_command, names[i], json_object_get(args->values, names[i]));
+}
+
+static int test(const Args *args, GError **error)
+{
+    g_autoptr(GPtrArray) known = command_flags(&test_command);
+    if (!delay_flags_settle(args, known, error) || !check_sites(args, error))
+        return EXIT_ERROR;
+    json_object_set_new(args->values, "factors", json_pack("[s]", "delays"));
+    g_auto(Job) job = {0};
+    if (!job_begin(&job, "test", args, REPORT_FORMATS, error))
+        return EXIT_ERROR;
+    job.request.varies = TRUE;
+    if (!job_open(&job, error))
+        return EXIT_ERROR;
+    const GPtrArray *unavailable = job.session->local->unavailable;
+    if (unavailable->len > 0) {
+        fail_unusable(error, "cannot inject %s; try --workspace or --in-place", (char *)unavailable->pdata[0]);
+        return EXIT_ERROR;
+    }
+    save_globs(args, job.session->findings);
+    if (g_strcmp0(args_text(args, "mode"), "hardcore") == 0)
+        g_ptr_array_add(job.session->findings->limits,
+                        g_strdup("Hardcore mode yields between statements that run atomically "
+                                 "today, so its schedules may be impossible."));
+    Search *search = &job.session->search;
+    search->runs = args_number(args, "runs", DEFAULT_RUNS);
+    search->seed_first = TRUE;
+    search_hunt(search);
+    return job_finish(&job, error);
+}
+
+static const Flag flags[] = {
+    {"runs", 'r', FLAG_COUNT, "N", "Delayed runs after the control (default: 10)"},
+    DELAY_FLAGS,
+    {"max-runs", 0, FLAG_COUNT, "N", "Most trials to confirm one cause (default: 200)"},
+    {0},
+};
+
+const Command test_command = {
+    .name = "test",
+    .usage = "[GLOBS] [flags] [-- TEST COMMAND]",
+    .summary = "Rerun with delays at awaits, and name the line of each race",
+    .description =
+        "Runs the suite once as it is, then with seeded delays at the awaits of your\n"
+        "JavaScript, TypeScript, Python or C#. Each test that flips is traced to the\n"
+        "fewest lines. Without GLOBS it delays the project's own source, without tests,\n"
+        "dependencies or build output. Your files stay as they are, unless --in-place.",
+    .examples = "jostle test --cmd 'npm test'\n"
+                "jostle test 'src/**/*.ts' --runs 30 --max-delay 200 -- npx vitest run\n"
+                "jostle test --runs 1 --seed 3221704130\n",
+    .flags = {flags, suite_flags, trial_flags, findings_flags},
+    .run = test,
+};
