@@ -97,7 +97,7 @@ static void read_one(guint index, gpointer data)
     SourceFile *file = g_new0(SourceFile, 1);
     file->path = g_strdup(reading->paths->pdata[index]);
     file->language = language_of(file->path);
-    file->sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    file->sites = g_array_new(FALSE, FALSE, sizeof(DelaySite));
     if (sites_exist_in(file->language))
         find_sites(reading, file, slot);
     if (file->sites->len > 0 && !slot->problem)
@@ -210,7 +210,7 @@ guint catalog_rewrite(const Catalog *catalog, const DelayPlan *plan, GHashTable 
 
 static int compare_lines(gconstpointer first, gconstpointer second)
 {
-    return (int)((const Site *)first)->line - (int)((const Site *)second)->line;
+    return (int)((const DelaySite *)first)->line - (int)((const DelaySite *)second)->line;
 }
 
 GStrv catalog_site_names(const Catalog *catalog, DelayMode mode)
@@ -221,7 +221,7 @@ GStrv catalog_site_names(const Catalog *catalog, DelayMode mode)
         g_autoptr(GArray) sites = g_array_copy(file->sites);
         g_array_sort(sites, compare_lines);
         for (guint k = 0, named = 0; k < sites->len; k++) {
-            const Site *site = &g_array_index(sites, Site, k);
+            const DelaySite *site = &g_array_index(sites, DelaySite, k);
             if (site->mode > mode || site->line == named)
                 continue;
             named = site->line;
@@ -245,7 +245,7 @@ char *catalog_site_text(const Catalog *catalog, const char *name)
     for (guint i = 0; i < catalog->files->len; i++) {
         const SourceFile *file = catalog->files->pdata[i];
         for (guint k = 0; g_str_has_prefix(name, file->path) && k < file->sites->len; k++) {
-            const Site *site = &g_array_index(file->sites, Site, k);
+            const DelaySite *site = &g_array_index(file->sites, DelaySite, k);
             g_autofree char *own = site_name(file, site);
             if (g_str_equal(own, name))
                 return line_around(file, site->start);

@@ -15,10 +15,10 @@ typedef enum {
 typedef struct {
     guint32 offset;
     InsertKind kind; /* also the order among those at one offset */
-    const Site *site;
+    const DelaySite *site;
 } Insert;
 
-char *site_name(const SourceFile *file, const Site *site)
+char *site_name(const SourceFile *file, const DelaySite *site)
 {
     return g_strdup_printf("%s:%u", file->path, site->line);
 }
@@ -109,7 +109,7 @@ static void append_footer(GString *out, const SourceFile *file, const DelayPlan 
     g_string_append(out, newline);
 }
 
-static void append_call(GString *out, const SourceFile *file, const Site *site, guint ms)
+static void append_call(GString *out, const SourceFile *file, const DelaySite *site, guint ms)
 {
     /* As in `await(x)`: a space could not be told from the user's own, later. */
     gboolean glued = out->len > 0 && g_ascii_isalpha(out->str[out->len - 1]);
@@ -151,7 +151,7 @@ static int compare_inserts(gconstpointer first, gconstpointer second)
     return a->offset != b->offset ? (a->offset > b->offset ? 1 : -1) : (int)a->kind - (int)b->kind;
 }
 
-static void add_insert(GArray *inserts, guint32 offset, InsertKind kind, const Site *site)
+static void add_insert(GArray *inserts, guint32 offset, InsertKind kind, const DelaySite *site)
 {
     Insert insert = {offset, kind, site};
     g_array_append_val(inserts, insert);
@@ -161,7 +161,7 @@ GBytes *rewrite_file(const SourceFile *file, const DelayPlan *plan, GHashTable *
 {
     g_autoptr(GArray) inserts = g_array_new(FALSE, FALSE, sizeof(Insert));
     for (guint i = 0; i < file->sites->len; i++) {
-        const Site *site = &g_array_index(file->sites, Site, i);
+        const DelaySite *site = &g_array_index(file->sites, DelaySite, i);
         g_autofree char *name = live ? site_name(file, site) : NULL;
         if (site->mode > plan->mode || (live && !g_hash_table_contains(live, name)))
             continue;

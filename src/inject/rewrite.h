@@ -8,4 +8,4 @@
 GBytes *rewrite_file(const SourceFile *file, const DelayPlan *plan, GHashTable *live, guint *count);
 
 /* "file:line" */
-char *site_name(const SourceFile *file, const Site *site);
+char *site_name(const SourceFile *file, const DelaySite *site);

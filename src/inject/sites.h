@@ -17,7 +17,7 @@ typedef struct {
     guint32 end;
     guint32 line; /* from 1 */
     guint32 id;   /* the same for as long as the file's name and the site's text are */
-} Site;
+} DelaySite;
 
 /* One source file, parsed once for all seeds. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     char *text;
     gsize length;
     gboolean is_module;   /* whether JavaScript may await at the top level */
-    GArray *sites;        /* of Site, in no order */
+    GArray *sites;        /* of DelaySite, in no order */
     guint32 first_import; /* where Python's first ordinary import ends, or 0 */
 } SourceFile;
 
