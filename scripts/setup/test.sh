@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Debian's pytest is the older release under test; .tools/python has the newer one.
-need_apt python3-pytest git procps
+need_apt python3-pytest python3-pytest-xdist git procps iproute2 util-linux
 need_program node nodejs
 need_program npm npm
 need_python python pytest==9.1.1 pytest-xdist==3.8.0 jsonschema

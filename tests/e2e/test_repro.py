@@ -1,0 +1,56 @@
+"""repro and explain."""
+
+import pytest
+from support import FIXTURES, PYTEST_9
+
+
+@pytest.fixture
+def hunted(project):
+    project.write("test_order.py", (FIXTURES / "planted/test_order.py").read_text())
+    project.jostle("hunt", "--factors", "order", "-r1", "-o", "found.json", "--", PYTEST_9, exits=1)
+    return project
+
+
+def test_a_fix_is_proved_under_the_condition_that_failed(hunted):
+    assert "Reproduced" in hunted.jostle("repro", "victim", "-r2", exits=1).stdout
+    assert "Reproduced" in hunted.jostle("repro", "found.json", "-r1", exits=1).stdout
+    assert "Not fixed" in hunted.jostle("repro", "--fixed", "victim", "-r1", exits=1).stdout
+
+    source = hunted.path / "test_order.py"
+    source.write_text(source.read_text().replace('settings["debug"] = True', "pass"))
+    [replay] = hunted.report("repro", "--fixed", "victim", exits=0)["replays"]
+    assert (replay["result"], replay["passed"]) == ("fixed", 10)
+    assert "Not proven" in hunted.jostle("repro", "--fixed", "victim", "-r1").stdout
+
+    source.write_text(source.read_text().replace("test_victim", "renamed"))
+    assert "Fixed" not in hunted.jostle("repro", "--fixed", "victim", "-r1", exits=3).stdout
+
+
+def test_explain(hunted):
+    text = hunted.jostle("explain", "victim", exits=0).stdout
+    assert "test_polluter" in text and "Meaning" in text and "Evidence" in text
+    assert "| alone | 10 | 0 |" in hunted.jostle("explain", "victim", "-f", "markdown").stdout
+    assert "Usual fix" in hunted.jostle("explain", "clockdependent", exits=0).stdout
+    assert hunted.jostle("explain", exits=0).stdout.count("Meaning") == 15
+    assert "no verdict" in hunted.jostle("explain", "nonsense", exits=2).stderr
+
+
+def test_a_shell_command_is_measured(project):
+    line = 'test "$TZ" = UTC'
+    [replay] = project.report("repro", line, "--runs", 5, exits=0)["replays"]
+    assert (replay["passed"], replay["failed"]) == (5, 0)
+    [replay] = project.report("repro", line, "--with", "timezone=Asia/Tokyo", exits=1)["replays"]
+    assert (replay["passed"], replay["failed"]) == (0, 10)
+
+
+@pytest.mark.parametrize(
+    "args, complaint",
+    [
+        (["no_such_test"], "no diagnosed test"),
+        (["true", "--with", "timezone=Mars/Olympus"], "no time zone 'Mars/Olympus'"),
+        (["true", "--with", "zone=UTC"], "no factor 'zone'"),
+        (["true", "--with", "timezone"], "FACTOR=VALUE"),
+    ],
+)
+def test_bad_requests_are_named(project, args, complaint):
+    assert complaint in project.jostle("repro", *args, exits=2).stderr
