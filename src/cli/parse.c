@@ -102,18 +102,36 @@ static gboolean read_flags(const GPtrArray *flags, GStrv *words, json_t *values,
     return valid;
 }
 
+/* GLib does not read "-j4" as "-j 4". Returns whether the next word is a flag's value. */
+static gboolean add_word(GStrvBuilder *builder, const GPtrArray *flags, const char *word,
+                         gboolean is_value)
+{
+    const Flag *taking = NULL;
+    for (guint i = 0; !is_value && word[0] == '-' && word[1] && i < flags->len; i++) {
+        const Flag *flag = flags->pdata[i];
+        if (flag->kind != FLAG_SWITCH &&
+            (word[1] == '-' ? g_str_equal(word + 2, flag->name) : word[1] == flag->letter))
+            taking = flag;
+    }
+    gboolean joined = taking && word[1] != '-' && word[2];
+    if (joined)
+        g_strv_builder_add(builder, (char[]){'-', word[1], '\0'});
+    g_strv_builder_add(builder, joined ? word + 2 + (word[2] == '=') : word);
+    return taking && !joined;
+}
+
 gboolean command_parse(const Command *command, char **words, Args *args, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, command->name);
-    for (; *words && !g_str_equal(*words, "--"); words++)
-        g_strv_builder_add(builder, *words);
+    g_autoptr(GPtrArray) flags = command_flags(command);
+    for (gboolean is_value = FALSE; *words && !g_str_equal(*words, "--"); words++)
+        is_value = add_word(builder, flags, *words, is_value);
     g_auto(GStrv) own = g_strv_builder_end(builder);
     args->command = words[0] && words[1] ? g_strdupv(words + 1) : NULL;
     args->values = json_object();
     args->typed = json_object();
 
-    g_autoptr(GPtrArray) flags = command_flags(command);
     if (!read_flags(flags, &own, args->typed, error))
         return FALSE;
     args->operands = g_strdupv(own + 1);

@@ -178,7 +178,10 @@ Diagnosis *conclude_cause(const Inquiry *inquiry, const Contrast *contrast)
                             condition_workers(contrast->failing) <= 1;
         /* The failure comes and goes with this factor held still, so it is no part of the cause. */
         if (!name_factor(inquiry, contrast, lab_factor_at(lab, i), diagnosis) && !by_order)
-            g_ptr_array_add(diagnosis->ruled_out, g_strdup(name));
+            g_ptr_array_add(g_hash_table_contains(inquiry->survey->varied, name)
+                                ? diagnosis->ruled_out
+                                : diagnosis->not_tested,
+                            g_strdup(name));
     }
     if (inquiry->failure->kind == FAILURE_CRASH)
         add_verdict(diagnosis, VERDICT_HOST_CRASH);

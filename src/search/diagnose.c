@@ -2,6 +2,7 @@
 
 #include "search/chance.h"
 #include "search/conclude.h"
+#include "search/resource.h"
 #include "search/shrink.h"
 #include "verdict/statistics.h"
 
@@ -104,6 +105,15 @@ static GHashTable *find_riders(const Inquiry *inquiry, const Condition *changed,
     return riders;
 }
 
+/* Where the error does not say which port was taken, the preload library does. */
+static void look_for_port(Inquiry *inquiry, const Contrast *contrast)
+{
+    g_autofree char *resource = resource_in_conflict(inquiry->witness, inquiry->test);
+    inquiry->may_fork = FALSE;
+    if (g_strcmp0(resource, "a port") == 0)
+        inquiry_measure(inquiry, contrast->failing, 1);
+}
+
 static gboolean prove(Inquiry *inquiry, Condition **changed, const GArray *others,
                       Contrast *contrast)
 {
@@ -127,6 +137,7 @@ static gboolean prove(Inquiry *inquiry, Condition **changed, const GArray *other
         }
         if (inquiry_is_spent(inquiry) || !verify(inquiry, contrast))
             return FALSE;
+        look_for_port(inquiry, contrast);
         Lead *lead = g_new(Lead, 1);
         *lead = (Lead){inquiry->test, condition_copy(*changed), inquiry->wanted == STATUS_FAILED,
                        g_steal_pointer(&riders)};

@@ -80,6 +80,21 @@ static gboolean is_alone(const Inquiry *inquiry, const Condition *condition)
                              : !(inquiry->lab->abilities & CAN_SELECT));
 }
 
+static void keep_witness(Inquiry *inquiry, const Trial *trial)
+{
+    /* A repro runs without the preload library, so it sights nothing. */
+    if (trial->watch && inquiry->witness)
+        return;
+    g_clear_pointer(&inquiry->witness, run_free);
+    inquiry->witness = run_new();
+    run_add(inquiry->witness, inquiry->test, STATUS_FAILED, 0,
+            failure_ref(run_find(trial->run, inquiry->test)->failure));
+    for (guint i = 0; i < trial->run->sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(trial->run->sightings, Sighting, i);
+        run_add_sighting(inquiry->witness, sighting->kind, sighting->what);
+    }
+}
+
 Status *inquiry_run(Inquiry *inquiry, GArray *trials)
 {
     inquiry->lab->run(inquiry->lab, (Trial *)trials->data, trials->len, NULL, NULL);
@@ -93,14 +108,7 @@ Status *inquiry_run(Inquiry *inquiry, GArray *trials)
             continue;
         inquiry->reproduced = TRUE;
         inquiry->failed_without_company |= !trial->had_company;
-        g_clear_pointer(&inquiry->witness, run_free);
-        inquiry->witness = run_new();
-        const Outcome *outcome = run_find(trial->run, inquiry->test);
-        run_add(inquiry->witness, outcome->test, STATUS_FAILED, 0, failure_ref(outcome->failure));
-        for (guint s = 0; s < trial->run->sightings->len; s++) {
-            const Sighting *sighting = &g_array_index(trial->run->sightings, Sighting, s);
-            run_add_sighting(inquiry->witness, sighting->kind, sighting->what);
-        }
+        keep_witness(inquiry, trial);
     }
     return statuses;
 }

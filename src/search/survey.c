@@ -16,6 +16,7 @@ Survey *survey_new(const Search *search)
     *survey = (Survey){search, trials_new(), g_array_new(FALSE, FALSE, sizeof(TestIndex)),
                        g_hash_table_new(g_str_hash, g_str_equal),
                        g_ptr_array_new_with_free_func(lead_free)};
+    survey->stoppers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const Run *plain = search->plain;
     Trial first = {condition_new(), .run = (Run *)plain};
     g_array_append_val(survey->samples, first);
@@ -40,6 +41,7 @@ void survey_free(Survey *survey)
     g_array_unref(survey->samples);
     g_array_unref(survey->tests);
     g_hash_table_unref(survey->varied);
+    g_hash_table_unref(survey->stoppers);
     g_ptr_array_unref(survey->leads);
     g_free(survey);
 }
@@ -79,9 +81,8 @@ GArray *survey_order(const Survey *survey, guint index)
     return half;
 }
 
-static void take_sample(Trial *trial, G_GNUC_UNUSED guint index, gpointer data)
+static void take_sample(Survey *survey, Trial *trial)
 {
-    Survey *survey = data;
     const Condition *condition = trial->condition;
     if (condition->tests)
         g_hash_table_add(survey->varied, FACTOR_ORDER);
@@ -89,18 +90,59 @@ static void take_sample(Trial *trial, G_GNUC_UNUSED guint index, gpointer data)
         g_hash_table_add(survey->varied, (char *)condition->settings[i].factor);
     search_add_evidence(survey->search, trial->run);
     search_remember(survey->search, trial->run, TRUE);
+    g_array_append_val(survey->samples, *trial);
+    *trial = (Trial){0};
+}
+
+/* Whether no test runs at all with this one setting. Says so in the findings, the first time. */
+static gboolean stops_the_suite(Survey *survey, Setting setting)
+{
+    Lab *lab = survey->search->lab;
+    g_autofree char *key = g_strconcat(setting.factor, "=", setting.value, NULL);
+    gpointer stops = NULL;
+    if (g_hash_table_lookup_extended(survey->stoppers, key, NULL, &stops))
+        return stops != NULL;
+
+    g_auto(Trial) trial = {condition_new()};
+    condition_set(trial.condition, setting.factor, setting.value);
+    if (lab->abilities & CAN_SELECT)
+        condition_set_tests(trial.condition, (TestIndex *)survey->tests->data, 1);
+    lab->run(lab, &trial, 1, NULL, NULL);
+    gboolean stopped = trial.run && trial.run->outcomes->len == 0;
+    g_hash_table_insert(survey->stoppers, g_steal_pointer(&key), GINT_TO_POINTER(stopped));
+    if (stopped) {
+        const OpenFactor *open = lab_factor(lab, setting.factor);
+        g_autofree char *phrase = open->factor->describe(open->state, setting.value);
+        g_ptr_array_add(survey->search->findings->limits,
+                        g_strdup_printf("Not tested %s, as no test runs at all then: %s.", phrase,
+                                        trial.run->problem));
+    }
+    return stopped;
+}
+
+/* One setting under which the runner cannot even start must not cost us all the others. */
+static void rerun_without_stoppers(Survey *survey, Trial *trial)
+{
+    g_autoptr(Condition) before = condition_copy(trial->condition);
+    for (guint i = 0; survey->tests->len > 0 && i < before->setting_count; i++)
+        if (stops_the_suite(survey, before->settings[i]))
+            condition_set(trial->condition, before->settings[i].factor, NULL);
+    if (trial->condition->setting_count == before->setting_count)
+        return;
+    g_clear_pointer(&trial->run, run_free);
+    survey->search->lab->run(survey->search->lab, trial, 1, NULL, NULL);
 }
 
 void survey_run(Survey *survey, GArray *trials)
 {
     Lab *lab = survey->search->lab;
-    lab->run(lab, (Trial *)trials->data, trials->len, take_sample, survey);
+    lab->run(lab, (Trial *)trials->data, trials->len, NULL, NULL);
     for (guint i = 0; i < trials->len; i++) {
         Trial *trial = &g_array_index(trials, Trial, i);
-        if (!trial->run)
-            continue;
-        g_array_append_val(survey->samples, *trial);
-        *trial = (Trial){0};
+        if (trial->run && trial->run->outcomes->len == 0)
+            rerun_without_stoppers(survey, trial);
+        if (trial->run)
+            take_sample(survey, trial);
     }
     g_array_set_size(trials, 0);
 }

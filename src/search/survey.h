@@ -7,8 +7,9 @@ typedef struct {
     const Search *search;
     GArray *samples; /* of Trial, each with its run */
     GArray *tests;   /* of TestIndex: the plain run's, in its order, but for those that ended it */
-    GHashTable *varied; /* the names of the factors that some sample varies */
-    GPtrArray *leads;   /* of Lead: causes already confirmed, which other tests may share */
+    GHashTable *varied;   /* the names of the factors that some sample varies */
+    GPtrArray *leads;     /* of Lead: causes already confirmed, which other tests may share */
+    GHashTable *stoppers; /* "factor=value" -> whether no test runs at all with it */
 } Survey;
 
 Survey *survey_new(const Search *search);

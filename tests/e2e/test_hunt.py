@@ -51,7 +51,9 @@ def test_polluter_is_named_under_every_rule_of_evidence(project, runner):
     assert diagnosis["ruledOut"] == ["timezone"]
     assert "network" in diagnosis["notTested"]
     control, treated = diagnosis["evidence"]
-    assert (control["passed"], control["failed"]) == (treated["failed"], treated["passed"]) == (10, 0)
+    assert (
+        (control["passed"], control["failed"]) == (treated["failed"], treated["passed"]) == (10, 0)
+    )
     assert control["interval"][1] < treated["interval"][0]
     assert diagnosis["trials"] <= 50
     assert diagnosis["repro"] == f"{runner} test_a.py::test_polluter test_a.py::test_victim"
@@ -238,7 +240,10 @@ def test_a_fork_that_differs_from_a_fresh_process_is_not_believed(project):
 
 
 def test_a_failure_with_no_cause_is_inconclusive(project):
-    project.write("test_a.py", "import os\ndef test_other(): pass\ndef test_coin(): assert os.urandom(1)[0] % 2")
+    project.write(
+        "test_a.py",
+        "import os\ndef test_other(): pass\ndef test_coin(): assert os.urandom(1)[0] % 2",
+    )
     flags = ["--factors", "order", "--", PYTEST_9]
     diagnosis = project.diagnoses("investigate", "coin", *flags, exits=1)["test_coin"]
     # Chance alone names a cause in under one such search in a thousand.
@@ -300,12 +305,26 @@ def test_pytest_behind_a_wrapper(project, wrapper):
         project.write(name, text)
     diagnosis = hunt(project, "order", *command, runs=1)["test_victim"]
     assert diagnosis["culprits"] == ["test_a.py::test_polluter"]
-    assert sorted(p.name for p in project.path.iterdir()) == sorted([".jostle", "test_a.py", *files])
+    assert sorted(p.name for p in project.path.iterdir()) == sorted(
+        [".jostle", "test_a.py", *files]
+    )
     assert_repro_fails(project, diagnosis)
 
 
+def test_a_setting_that_stops_the_runner_does_not_spoil_its_run(project):
+    project.write("conftest.py", "import time\nassert time.timezone == 0")
+    project.write("test_a.py", POLLUTED)
+    report = project.report("hunt", "--factors", "order,timezone", "-r1", "--", PYTEST_9, exits=1)
+    assert report["diagnoses"][0]["culprits"] == ["test_a.py::test_polluter"]
+    assert report["diagnoses"][0]["ruledOut"] == []
+    assert any("Not tested in the time zone Pacific" in limit for limit in report["limits"])
+
+
 def test_a_budget_reports_what_is_known(project):
-    project.write("test_a.py", "import time\ndef test_slow():\n    time.sleep(0.2)\n    assert time.timezone == 0")
+    project.write(
+        "test_a.py",
+        "import time\ndef test_slow():\n    time.sleep(0.2)\n    assert time.timezone == 0",
+    )
     flags = ["--factors", "timezone", "--runs", 1000, "--budget", "8s", "--", PYTEST_9]
     report = project.report("hunt", *flags, exits=1)
     assert "budget" in report["stopped"]

@@ -54,7 +54,9 @@ class Account(Project):
         self.home = top / "home"
         self.home.mkdir()
         self.program = shutil.copy(JOSTLE, top)
-        self.env.update(HOME=str(self.home), LITTER=f"litter-{top.name}", PATH="/usr/bin:/bin:/usr/sbin")
+        self.env.update(
+            HOME=str(self.home), LITTER=f"litter-{top.name}", PATH="/usr/bin:/bin:/usr/sbin"
+        )
         self.env.pop("TMPDIR", None)
         self.write("data/kept.txt", "kept")
 
@@ -120,10 +122,14 @@ def test_forks_get_their_own_views_and_no_privileges(account):
 
 
 def test_keeping_what_failing_trials_wrote(account):
-    account.write("test_a.py", "def test_a():\n    open('clue', 'w').write('here')\n    assert False")
+    account.write(
+        "test_a.py", "def test_a():\n    open('clue', 'w').write('here')\n    assert False"
+    )
     _, said = account.call("run", "-r1", "--keep-on-fail", exits=1)
     assert ".jostle/kept" in said
-    assert {clue.read_text() for clue in account.path.glob(".jostle/kept/*/*/project/clue")} == {"here"}
+    assert {clue.read_text() for clue in account.path.glob(".jostle/kept/*/*/project/clue")} == {
+        "here"
+    }
 
 
 def test_renaming_a_folder(account):
@@ -135,7 +141,9 @@ def test_renaming_a_folder(account):
     assert account.files() == before
 
 
-@pytest.mark.parametrize("flags, within", [(["--workspace"], []), ([], NO_NAMESPACES)], ids=["asked", "forbidden"])
+@pytest.mark.parametrize(
+    "flags, within", [(["--workspace"], []), ([], NO_NAMESPACES)], ids=["asked", "forbidden"]
+)
 def test_plain_copies(account, flags, within):
     account.write("test_a.py", LITTERING)
     before = account.files()
@@ -159,7 +167,9 @@ def test_a_mount_inside_the_project_stays_visible(account):
 
 def test_the_real_tree_is_the_last_resort(account):
     device = os.stat(account.path).st_dev, os.stat(account.path).st_ino
-    account.write("conftest.py", f"import os\nassert (os.stat('.').st_dev, os.stat('.').st_ino) == {device}")
+    account.write(
+        "conftest.py", f"import os\nassert (os.stat('.').st_dev, os.stat('.').st_ino) == {device}"
+    )
     account.write("test_a.py", "def test_a(): pass")
     _, said = account.call("run", "-r2")
     assert "only in the real tree" in said
@@ -186,7 +196,8 @@ def test_a_suite_that_calls_outside_keeps_the_hosts_network(account):
         """,
     )
     account.write(
-        "test_a.py", "import socket\ndef test_a(): socket.create_connection(('192.0.2.7', 80)).close()"
+        "test_a.py",
+        "import socket\ndef test_a(): socket.create_connection(('192.0.2.7', 80)).close()",
     )
     _, said = account.call("run", "-r2", within=["unshare", "-Urn", "python3", "host.py"])
     assert "another machine" in said
@@ -194,11 +205,16 @@ def test_a_suite_that_calls_outside_keeps_the_hosts_network(account):
 
 @pytest.fixture(scope="module")
 def postgres():
-    programs = Path(need(max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="initdb"))).parent
+    programs = Path(
+        need(max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="initdb"))
+    ).parent
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     # One socket lies under an overlay, and one beyond them all.
-    with tempfile.TemporaryDirectory(dir="/tmp") as top, tempfile.TemporaryDirectory(dir="/var/tmp") as far:
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as top,
+        tempfile.TemporaryDirectory(dir="/var/tmp") as far,
+    ):
         os.chmod(top, 0o777)
         os.chmod(far, 0o777)
         server = Project(Path(top))

@@ -49,7 +49,9 @@ def test_the_same_seed_gives_the_same_conditions_at_any_jobs(project):
         flags = ["--seed", 7, "--runs", 6, "--jobs", jobs, "--factors", "timezone,random"]
         report = project.report("hunt", *flags, "--keep-all", "--cmd", "echo $TZ $PYTHONHASHSEED")
         kept = sorted((project.path / ".jostle/kept").iterdir())[-1]
-        return [r["seed"] for r in report["runs"]], sorted(p.read_text() for p in kept.glob("*/*.log"))
+        return [r["seed"] for r in report["runs"]], sorted(
+            p.read_text() for p in kept.glob("*/*.log")
+        )
 
     first = conditions(1)
     assert len(set(first[1])) == 7
@@ -63,7 +65,10 @@ def test_exit_code_alone(project):
 
 @pytest.mark.parametrize(
     "flags, where",
-    [(["--results", "**/r*.xml"], "mkdir -p a/b; file=a/b/r.xml"), (["--junit-flag=--to"], "file=$2")],
+    [
+        (["--results", "**/r*.xml"], "mkdir -p a/b; file=a/b/r.xml"),
+        (["--junit-flag=--to"], "file=$2"),
+    ],
 )
 def test_results_through_a_junit_file(project, flags, where):
     project.write("suite.sh", NEXT_RUN + where + JUNIT)
