@@ -40,7 +40,7 @@ typescript() {
 
 if [ -n "$fix" ]; then
     over '\.(c|h|cc)$' clang-format -i
-    over '\.py$' "$python_bin/ruff" check --quiet --fix
+    over '\.py$' "$python_bin/ruff" check --quiet --fix-only
     over '\.py$' "$python_bin/ruff" format --quiet
     exit "$status"
 fi

@@ -88,5 +88,8 @@ class Project:
         return json.loads(done.stdout)
 
     def diagnoses(self, command, *args, **options):
-        """Returns the diagnoses of a hunt or an investigation, by test name."""
-        return {d["name"]: d for d in self.report(command, *args, **options)["diagnoses"]}
+        """Returns the diagnoses of a hunt or an investigation, the main one for each test name."""
+        found = {}
+        for diagnosis in self.report(command, *args, **options)["diagnoses"]:
+            found.setdefault(diagnosis["name"], diagnosis)
+        return found

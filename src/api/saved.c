@@ -56,15 +56,11 @@ GPtrArray *saved_load(const char *project, GError **error)
                                                  : g_ptr_array_new();
 }
 
-static void put(json_t *by_id, const Diagnosis *diagnosis, json_t *test_command)
+static void append(json_t *list, const Diagnosis *diagnosis, json_t *test_command)
 {
-    /* After a fix the test is not reproduced, and the old condition is what can prove the fix. */
-    if (!diagnosis->condition &&
-        json_is_object(json_object_get(json_object_get(by_id, diagnosis->id), "condition")))
-        return;
     json_t *item = diagnosis_to_json(diagnosis);
     json_object_set(item, "testCommand", test_command);
-    json_object_set_new(by_id, diagnosis->id, item);
+    json_array_append_new(list, item);
 }
 
 static gboolean merge_into(const char *path, const char *project, const Findings *findings,
@@ -73,17 +69,27 @@ static gboolean merge_into(const char *path, const char *project, const Findings
     g_autoptr(GPtrArray) earlier = saved_load(project, error);
     if (!earlier)
         return FALSE;
-    g_autoptr(json_t) by_id = json_object();
+    /* After a fix the test is not reproduced, and the old condition is what can prove the fix. */
+    g_autoptr(GHashTable) replayable = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < earlier->len; i++) {
+        const Diagnosis *diagnosis = ((const Saved *)earlier->pdata[i])->diagnosis;
+        if (diagnosis->condition)
+            g_hash_table_add(replayable, diagnosis->id);
+    }
+    json_t *list = json_array();
+    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < findings->diagnoses->len; i++) {
+        const Diagnosis *diagnosis = findings->diagnoses->pdata[i];
+        if (!diagnosis->condition && g_hash_table_contains(replayable, diagnosis->id))
+            continue;
+        append(list, diagnosis, findings->test_command);
+        g_hash_table_add(replaced, diagnosis->id);
+    }
     for (guint i = 0; i < earlier->len; i++) {
         const Saved *saved = earlier->pdata[i];
-        put(by_id, saved->diagnosis, saved->test_command);
+        if (!g_hash_table_contains(replaced, saved->diagnosis->id))
+            append(list, saved->diagnosis, saved->test_command);
     }
-    for (guint i = 0; i < findings->diagnoses->len; i++)
-        put(by_id, findings->diagnoses->pdata[i], findings->test_command);
-
-    json_t *list = json_array();
-    for (void *at = json_object_iter(by_id); at; at = json_object_iter_next(by_id, at))
-        json_array_append(list, json_object_iter_value(at));
     g_autoptr(json_t) document = json_pack("{si so}", "version", SAVED_VERSION, "diagnoses", list);
     g_autoptr(GString) text = g_string_new(NULL);
     json_append(text, document, TRUE);
@@ -103,11 +109,18 @@ gboolean saved_add(const char *project, const Findings *findings, GError **error
     return written;
 }
 
-const Saved *saved_find(const GPtrArray *saved, const char *wanted, GError **error)
+GPtrArray *saved_find(const GPtrArray *saved, const char *wanted, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < saved->len; i++)
-        g_ptr_array_add(ids, ((const Saved *)saved->pdata[i])->diagnosis->id);
-    int found = match_test(ids, wanted, error);
-    return found < 0 ? NULL : saved->pdata[found];
+    for (guint i = 0; i < saved->len; i++) {
+        char *id = ((const Saved *)saved->pdata[i])->diagnosis->id;
+        if (ids->len == 0 || !g_str_equal(ids->pdata[ids->len - 1], id))
+            g_ptr_array_add(ids, id);
+    }
+    int match = match_test(ids, wanted, error);
+    GPtrArray *found = match < 0 ? NULL : g_ptr_array_new();
+    for (guint i = 0; found && i < saved->len; i++)
+        if (g_str_equal(((const Saved *)saved->pdata[i])->diagnosis->id, ids->pdata[match]))
+            g_ptr_array_add(found, saved->pdata[i]);
+    return found;
 }

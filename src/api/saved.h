@@ -16,5 +16,6 @@ GPtrArray *saved_load(const char *project, GError **error);
 /* The same from a JSON report. */
 GPtrArray *saved_load_report(const char *path, GError **error);
 
-/* NULL if none matches; with an error if several do. */
-const Saved *saved_find(const GPtrArray *saved, const char *wanted, GError **error);
+/* Those of one test, which has several if it fails in several ways. NULL if no test matches; with
+ * an error if more than one does. */
+GPtrArray *saved_find(const GPtrArray *saved, const char *wanted, GError **error);

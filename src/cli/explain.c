@@ -40,10 +40,13 @@ static gboolean describe(GString *out, const Output *output, const char *what, G
         return g_str_equal(output->format, "text") ||
                fail_usage(error, "a rule is explained as text only; leave out --format");
     g_autoptr(GPtrArray) all = saved_load(".", error);
-    const Saved *saved = all ? saved_find(all, what, error) : NULL;
-    if (saved)
-        render(out, output, saved->diagnosis->verdict, saved->diagnosis);
-    else if (!*error)
+    g_autoptr(GPtrArray) saved = all ? saved_find(all, what, error) : NULL;
+    /* JSON is one document, so it has the main diagnosis only. */
+    for (guint i = 0; saved && i < (g_str_equal(output->format, "json") ? 1 : saved->len); i++) {
+        const Diagnosis *diagnosis = ((const Saved *)saved->pdata[i])->diagnosis;
+        render(out, output, diagnosis->verdict, diagnosis);
+    }
+    if (!saved && !*error)
         fail_usage(error,
                    "'%s' is no verdict, scan rule or diagnosed test; 'jostle explain' lists "
                    "the verdicts",

@@ -29,11 +29,6 @@ static gboolean add_replay(GPtrArray *replays, Replay *replay)
 static gboolean replay_saved(const Job *job, const Saved *saved, GPtrArray *replays, GError **error)
 {
     const Diagnosis *diagnosis = saved->diagnosis;
-    if (!diagnosis->condition)
-        return fail_usage(error,
-                          "no condition is known under which '%s' fails (%s); try 'jostle "
-                          "investigate'",
-                          diagnosis->id, verdict_name(diagnosis->verdict));
     g_autoptr(json_t) options = json_copy(job->args->values);
     json_object_update(options, saved->test_command);
     json_object_update(options, job->args->typed);
@@ -47,17 +42,18 @@ static gboolean replay_saved(const Job *job, const Saved *saved, GPtrArray *repl
     return add_replay(replays, replay);
 }
 
-static gboolean replay_report(const Job *job, const char *path, GPtrArray *replays, GError **error)
+static gboolean replay_all(const Job *job, const GPtrArray *all, const char *what,
+                           GPtrArray *replays, GError **error)
 {
-    g_autoptr(GPtrArray) all = saved_load_report(path, error);
-    if (!all)
-        return FALSE;
     for (guint i = 0; i < all->len && !interrupt_signal(); i++) {
         const Saved *saved = all->pdata[i];
         if (saved->diagnosis->condition && !replay_saved(job, saved, replays, error))
             return FALSE;
     }
-    return replays->len > 0 || fail_usage(error, "'%s' has no diagnosis with a repro", path);
+    return replays->len > 0 ||
+           fail_usage(error,
+                      "no condition is known under which '%s' fails; try 'jostle investigate'",
+                      what);
 }
 
 /* The condition that the flags spell out. `id` is NULL for a shell command. */
@@ -124,17 +120,20 @@ static gboolean gather(const Job *job, GPtrArray *replays, GError **error)
     if (!what)
         return has_command ? replay_command(job, NULL, replays, error)
                            : fail_usage(error, "name a test, a JSON report or a shell command");
-    if (g_str_has_suffix(what, ".json") && g_file_test(what, G_FILE_TEST_EXISTS))
-        return replay_report(job, what, replays, error);
+    if (g_str_has_suffix(what, ".json") && g_file_test(what, G_FILE_TEST_EXISTS)) {
+        g_autoptr(GPtrArray) reported = saved_load_report(what, error);
+        return reported && replay_all(job, reported, what, replays, error);
+    }
     gboolean scoped =
         args_has(args, "order") || args_switch(args, "alone") || args_switch(args, "whole-suite");
     if (scoped || (args_has(args, "with") && (has_command || !looks_like_a_command(what))))
         return replay_test(job, what, replays, error);
 
     g_autoptr(GPtrArray) all = saved_load(job->project, error);
-    const Saved *saved = all && !args_has(args, "with") ? saved_find(all, what, error) : NULL;
+    g_autoptr(GPtrArray) saved =
+        all && !args_has(args, "with") ? saved_find(all, what, error) : NULL;
     if (saved || *error)
-        return saved && replay_saved(job, saved, replays, error);
+        return saved && replay_all(job, saved, what, replays, error);
     if (has_command)
         return replay_test(job, what, replays, error);
     if (looks_like_a_command(what))

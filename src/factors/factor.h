@@ -46,6 +46,8 @@ struct Factor {
     /* The value for run `index` of a hunt, from 0, or NULL to sit that run out. Likeliest values
      * come first, and 20 runs cover the most. `seed` is the run's. No I/O. */
     char *(*pick)(gpointer state, guint index, guint32 seed);
+    /* Optional. A value that must have a run to itself, with nothing else varied; or NULL. */
+    const char *(*solo)(gpointer state);
     /* Optional. The value that the machine has now, to name when that is the failing side. */
     char *(*current)(gpointer state);
     /* Optional. Gentler or plainer values to try in place of one that fails, best first. */

@@ -11,13 +11,18 @@ static gboolean open_factor(const FactorContext *context, gpointer *state, GErro
     return fail_usage(error, "trials in place have no clean disk to compare with");
 }
 
-/* Each doubles a run's length, and what they find they find at once. */
+/* It doubles a run's length, and what it finds it finds at once. */
 static char *pick(gpointer state, guint index, G_GNUC_UNUSED guint32 seed)
 {
     const gboolean *possible = state;
-    if (index % 10 == 1 && possible[0])
-        return g_strdup(REPEAT_IN_PROCESS);
-    return index % 20 == 2 && possible[1] ? g_strdup(REPEAT_ON_DISK) : NULL;
+    return index % 10 == 1 && possible[0] ? g_strdup(REPEAT_IN_PROCESS) : NULL;
+}
+
+/* With a seed or a clock set, both passes would draw the same bytes at the same moment. */
+static const char *solo(gpointer state)
+{
+    const gboolean *possible = state;
+    return possible[1] ? REPEAT_ON_DISK : NULL;
 }
 
 static gboolean apply(gpointer state, const char *value, G_GNUC_UNUSED guint32 seed, Launch *launch,
@@ -56,6 +61,7 @@ const Factor repeat_factor = {
     .open = open_factor,
     .close = g_free,
     .pick = pick,
+    .solo = solo,
     .apply = apply,
     .describe = describe,
     .culprits = culprits,

@@ -11,6 +11,7 @@
 #define TRIALS_FOR_A_RATE 12
 #define VALUES_TO_SWEEP 30
 #define MOST_CULPRITS 8
+#define MOST_FAILURES 3
 
 static const Failure *failure_to_explain(const Survey *survey, TestIndex test,
                                          const Failure *expected)
@@ -362,4 +363,50 @@ Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, con
     }
     *doubted = !inquiry.failed_without_company && !inquiry.lab->stopped;
     return conclude_without_cause(&inquiry, verdict_without_cause(&inquiry, &contrast), &contrast);
+}
+
+static gboolean differ_in_kind(const Failure *a, const Failure *b)
+{
+    return !g_str_equal(a->type, b->type) || !g_str_equal(a->place, b->place);
+}
+
+static gboolean name_same_cause(gconstpointer a, gconstpointer b)
+{
+    const Diagnosis *first = a, *second = b;
+    gboolean by_tests = first->verdict == VERDICT_ORDER;
+    return g_str_equal(first->id, second->id) && first->verdict == second->verdict &&
+           (!by_tests || g_str_equal(first->culprits->pdata[0], second->culprits->pdata[0]));
+}
+
+void diagnose_other_failures(Survey *survey, TestIndex test, const GArray *others,
+                             GPtrArray *diagnoses)
+{
+    const Diagnosis *first = diagnoses->pdata[diagnoses->len - 1];
+    if (first->verdict >= VERDICT_HOST_CRASH || first->natural)
+        return;
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
+    for (guint i = 0; i < survey->samples->len && seen->len < MOST_FAILURES; i++) {
+        const Outcome *outcome = run_find(survey_sample(survey, i)->run, test);
+        gboolean novel = outcome && outcome->failure;
+        for (guint s = 0; novel && s < seen->len; s++)
+            novel = differ_in_kind(outcome->failure, seen->pdata[s]);
+        if (!novel)
+            continue;
+        g_ptr_array_add(seen, outcome->failure);
+        if (seen->len == 1)
+            continue;
+
+        g_auto(Inquiry) inquiry = {0};
+        inquiry_init(&inquiry, survey, test, outcome->failure);
+        meet_alone(&inquiry);
+        if (inquiry.alone.passed < 2)
+            return;
+        g_auto(Contrast) contrast = {0};
+        g_autoptr(Condition) closest = NULL;
+        if (!explain_sample(&inquiry, survey_sample(survey, i), others, &contrast, &closest))
+            continue;
+        g_autoptr(Diagnosis) further = conclude_cause(&inquiry, &contrast);
+        if (!g_ptr_array_find_with_equal_func(diagnoses, further, name_same_cause, NULL))
+            g_ptr_array_add(diagnoses, g_steal_pointer(&further));
+    }
 }

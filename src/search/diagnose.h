@@ -7,3 +7,8 @@
  * `doubted` if the test never failed but beside other trials. */
 Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, const GArray *others,
                     gboolean *doubted);
+
+/* A test can fail in several ways, each with its own cause. Adds a diagnosis for those of its other
+ * failures whose causes differ from the last one in `diagnoses`. */
+void diagnose_other_failures(Survey *survey, TestIndex test, const GArray *others,
+                             GPtrArray *diagnoses);

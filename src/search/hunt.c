@@ -52,11 +52,13 @@ void search_hunt(const Search *search)
                       test_table_id(lab->tests, test));
         gboolean doubted = FALSE;
         g_autoptr(Diagnosis) diagnosis = diagnose(survey, test, NULL, suspects, &doubted);
-        if (doubted)
+        if (doubted) {
             evidence_doubt(search->findings->evidence, test,
                            "it failed only while other trials ran beside it, and never alone");
-        else
-            g_ptr_array_add(search->findings->diagnoses, g_steal_pointer(&diagnosis));
+            continue;
+        }
+        g_ptr_array_add(search->findings->diagnoses, g_steal_pointer(&diagnosis));
+        diagnose_other_failures(survey, test, suspects, search->findings->diagnoses);
     }
     guint runs = survey->samples->len;
     g_ptr_array_add(

@@ -2,6 +2,8 @@
 
 #include "search/orders.h"
 
+#define FIRST_SOLO_RUN 3
+
 static void lead_free(gpointer data)
 {
     Lead *lead = data;
@@ -46,12 +48,29 @@ void survey_free(Survey *survey)
     g_free(survey);
 }
 
+/* For a run that a factor has to itself, sets that value and returns TRUE. Otherwise takes those
+ * runs out of `index`, so that no factor loses a value to them. */
+static gboolean take_solo(const Lab *lab, guint *index, Condition *condition)
+{
+    for (guint i = 0; *index >= FIRST_SOLO_RUN && i < lab->factors->len; i++) {
+        const OpenFactor *open = lab_factor_at(lab, i);
+        const char *value = open->factor->solo ? open->factor->solo(open->state) : NULL;
+        if (value && (*index)-- == FIRST_SOLO_RUN) {
+            condition_set(condition, open->factor->name, value);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 Condition *survey_settings(const Survey *survey, guint index)
 {
     const Lab *lab = survey->search->lab;
     Condition *condition = condition_new();
     condition->seed =
         seed_derive(survey->search->findings->base_seed, index + !survey->search->seed_first);
+    if (take_solo(lab, &index, condition))
+        return condition;
     for (guint i = 0; i < lab->factors->len; i++) {
         const OpenFactor *open = lab_factor_at(lab, i);
         g_autofree char *value = open->factor->pick(open->state, index, condition->seed);
@@ -64,7 +83,8 @@ GArray *survey_order(const Survey *survey, guint index)
 {
     const Lab *lab = survey->search->lab;
     guint32 seed = survey->search->findings->base_seed;
-    if (!lab_factor(lab, FACTOR_ORDER) || survey->tests->len < 2)
+    if (!lab_factor(lab, FACTOR_ORDER) || survey->tests->len < 2 ||
+        take_solo(lab, &index, &(Condition){0}))
         return NULL;
     if (lab->abilities & CAN_ORDER)
         return order_design(lab->tests, survey->tests, index, seed);

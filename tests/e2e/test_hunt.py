@@ -217,6 +217,28 @@ def test_zones_on_either_side_and_two_factors_at_once(project):
     assert_repro_fails(project, found["test_both"])
 
 
+def test_two_different_failures_of_one_test_get_a_cause_each(project):
+    project.write(
+        "test_a.py",
+        """
+        import time
+
+        state = []
+
+        def test_victim():
+            assert not state
+            assert time.timezone % 3600 == 0
+
+        def test_polluter():
+            state.append(1)
+        """,
+    )
+    flags = ["--factors", "order,timezone", "--runs", 7, "--seed", 1, "--", PYTEST_9]
+    verdicts = [d["verdict"] for d in project.report("hunt", *flags)["diagnoses"]]
+    assert verdicts == ["OrderDependent", "TimeZoneDependent"]
+    assert project.jostle("repro", "victim", "-r1", exits=1).stdout.count("Reproduced") == 2
+
+
 def test_a_fork_that_differs_from_a_fresh_process_is_not_believed(project):
     project.write(
         "test_a.py",
