@@ -78,7 +78,9 @@ def test_work():
     measure([PYTEST], path, exits=(0,))
     loop = measure(f"for run in $(seq 20); do {PYTEST} || exit; done", path, exits=(0,))
     ours = measure([JOSTLE, "run", "--runs", "20", "--", PYTEST], path, exits=(0,))
-    show_ratio(f"20 runs of a suite that {name}, against a shell loop", ours.wall, loop.wall, target)
+    show_ratio(
+        f"20 runs of a suite that {name}, against a shell loop", ours.wall, loop.wall, target
+    )
 
 
 def overhead(folder: Path) -> None:
@@ -89,11 +91,15 @@ def overhead(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    cases = (f'<testcase classname="suite{n // 50}" name="test_{n}" time="0.01"/>' for n in range(50_000))
+    cases = (
+        f'<testcase classname="suite{n // 50}" name="test_{n}" time="0.01"/>' for n in range(50_000)
+    )
     path = project(folder, "large", {"model.xml": f"<testsuite>{''.join(cases)}</testsuite>"})
     command = ["--results", "out.xml", "--", "cp", "model.xml", "out.xml"]
     cost = measure([JOSTLE, "run", "--runs", "100", *command], path, exits=(0,))
-    show("50,000 tests run 100 times", f"{cost.megabytes:.0f} MB, {cost.wall:.1f} s", "under 100 MB")
+    show(
+        "50,000 tests run 100 times", f"{cost.megabytes:.0f} MB, {cost.wall:.1f} s", "under 100 MB"
+    )
 
 
 def run(folder: Path) -> None:
