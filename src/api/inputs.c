@@ -16,6 +16,7 @@ typedef struct {
     TestTable *tests;
     gboolean (*each)(const Input *input, gpointer data, GError **error);
     gpointer data;
+    GRegex *mask;
     gint next;
 
     GMutex lock; /* for the rest */
@@ -175,15 +176,23 @@ static Read read_input(const char *path, TestTable *tests, gboolean with_digest)
     return read;
 }
 
+static TestIndex add_masked(const Shared *shared, const char *id)
+{
+    g_autofree char *masked = shared->mask ? g_regex_replace_literal(shared->mask, id, -1, 0, "*",
+                                                                     G_REGEX_MATCH_NOTEMPTY, NULL)
+                                           : NULL;
+    return test_table_add(shared->tests, masked ? masked : id);
+}
+
 /* `indexes` is by the thread's own TestIndex, which counts up in the order first seen. */
-static void renumber(Run *run, TestTable *own, TestTable *shared, GArray *indexes)
+static void renumber(Run *run, TestTable *own, const Shared *shared, GArray *indexes)
 {
     g_array_set_size(indexes, test_table_size(own));
     for (guint i = 0; i < run->outcomes->len; i++) {
         TestIndex *test = &run_outcome(run, i)->test;
         TestIndex *known = &g_array_index(indexes, TestIndex, *test);
         if (!*known)
-            *known = 1 + test_table_add(shared, test_table_id(own, *test));
+            *known = 1 + add_masked(shared, test_table_id(own, *test));
         *test = *known - 1;
     }
 }
@@ -201,7 +210,7 @@ static void work(G_GNUC_UNUSED guint thread, gpointer data)
         while (shared->turn != at)
             g_cond_wait(&shared->turn_changed, &shared->lock);
         if (input->run)
-            renumber(input->run, own, shared->tests, indexes);
+            renumber(input->run, own, shared, indexes);
         if (!shared->error && (input->run || input->reports->len))
             shared->each(input, shared->data, &shared->error);
         shared->reports += input->reports->len || (input->run && input->run->parsed);
@@ -246,8 +255,13 @@ gboolean inputs_read(const Inputs *inputs, TestTable *tests,
                                 (char *)paths->pdata[paths->len - 1]));
     }
 
+    g_autofree char *pattern =
+        inputs->masks ? g_strjoinv("|", (char **)inputs->masks) : g_strdup("");
+    g_autoptr(GRegex) mask = *pattern ? g_regex_new(pattern, 0, 0, NULL) : NULL;
+    if (*pattern && !mask)
+        return fail_usage(error, "--mask needs a regular expression, and '%s' is not one", pattern);
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
-    Shared shared = {inputs, paths, tests, each, data, .skipped = skipped};
+    Shared shared = {inputs, paths, tests, each, data, mask, .skipped = skipped};
     guint jobs = inputs->jobs ? inputs->jobs : MIN(g_get_num_processors(), DEFAULT_JOBS);
     jobs = CLAMP(paths->len, 1, jobs);
     parallel_for(jobs, jobs, work, &shared);

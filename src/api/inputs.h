@@ -5,9 +5,10 @@
 /* Result files and folders as the user names them, oldest first. Each is one run. */
 typedef struct {
     char *const *paths;
-    guint jobs;       /* threads; 0 for the default */
-    gboolean digests; /* whether to fill in Input's `digest` */
-    GPtrArray *notes; /* is given sentences for the user, as on files skipped; may be NULL */
+    guint jobs;         /* threads; 0 for the default */
+    gboolean digests;   /* whether to fill in Input's `digest` */
+    GPtrArray *notes;   /* is given sentences for the user, as on files skipped; may be NULL */
+    char *const *masks; /* patterns for the parts of ids that change from run to run; may be NULL */
 } Inputs;
 
 typedef struct {

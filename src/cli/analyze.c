@@ -4,6 +4,7 @@
 
 static const Flag flags[] = {
     {"same-commit", 0, FLAG_SWITCH, NULL, "Every run tested the same code, so any flip is a flake"},
+    MASK_FLAG,
     FAIL_ON_FLAG,
     {"jobs", 'j', FLAG_COUNT, "N", "Threads (default: one for each core, up to 4)"},
     OUTPUT_FLAGS(REPORT_FORMATS),

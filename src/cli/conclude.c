@@ -22,7 +22,8 @@ void say_each(const GPtrArray *notes)
 Findings *findings_from_operands(const char *command, const Args *args, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    Inputs inputs = {args->operands, args_number(args, "jobs", 0), .notes = notes};
+    g_auto(GStrv) masks = args_texts(args, "mask");
+    Inputs inputs = {args->operands, args_number(args, "jobs", 0), .notes = notes, .masks = masks};
     Findings *findings =
         findings_from_files(command, &inputs, args_switch(args, "same-commit"), error);
     say_each(notes);

@@ -12,6 +12,11 @@
             "What exits with 1 (default: any; flaky includes failing)"                             \
     }
 
+#define MASK_FLAG                                                                                  \
+    {                                                                                              \
+        "mask", 0, FLAG_TEXTS, "REGEX", "Ignore this changing part of test ids, such as a seed"    \
+    }
+
 /* Which recorded runs to judge. */
 extern const Flag window_flags[];
 

@@ -7,6 +7,7 @@ static const Flag flags[] = {
     {"commit", 0, FLAG_TEXT, "ID", "add: the commit tested (default: from CI or git)"},
     {"keep", 0, FLAG_NUMBER, "N", "prune: keep the latest N runs of each variant"},
     {"older-than", 0, FLAG_DURATION, "AGE", "prune: remove runs older than this, as in 90d"},
+    MASK_FLAG,
     FAIL_ON_FLAG,
     OUTPUT_FLAGS(REPORT_FORMATS),
     {0},
@@ -27,7 +28,8 @@ static int tell(const Output *output, const char *sentence, json_t *numbers, GEr
 static int add(const Args *args, const Output *output, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    Inputs inputs = {args->operands + 1, .notes = notes};
+    g_auto(GStrv) masks = args_texts(args, "mask");
+    Inputs inputs = {args->operands + 1, .notes = notes, .masks = masks};
     Origin given = {.commit = (char *)args_text(args, "commit"),
                     .branch = (char *)args_text(args, "branch"),
                     .variant = (char *)args_text(args, "variant")};

@@ -4,6 +4,7 @@
 
 static const Flag flags[] = {
     {"same-commit", 0, FLAG_SWITCH, NULL, "The files all tested the same code"},
+    MASK_FLAG,
     {"format", 'f', FLAG_CHOICE, REPORT_FORMATS, "Form of the report (default: html)"},
     {"output", 'o', FLAG_TEXT, "FILE", "Write it here (default: .jostle/report.html; - prints it)"},
     {0},

@@ -116,7 +116,9 @@ char *failure_place_in(const char *trace)
         const char *next = strchrnul(line, '\n');
         const char *end = next - line > LINE_BYTES ? line + LINE_BYTES : next;
         Place place;
-        if (find_place(line, end, &place) && !is_library(line, end)) {
+        /* Playwright heads a failure with where the test is declared, between such arrows. */
+        if (find_place(line, end, &place) && !is_library(line, end) &&
+            !memmem(line, end - line, " › ", strlen(" › "))) {
             guint rank = is_frame(line, &place) ? 2 : 1;
             /* Python prints the innermost frame last; the others print it first. */
             if (rank > best_rank || (rank == best_rank && place.python)) {

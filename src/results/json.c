@@ -5,7 +5,7 @@
 
 static gboolean (*const formats[])(Reader *reader, const json_t *root) = {
     read_own_report, read_jest,  read_playwright, read_mocha,
-    read_ctrf,       read_rspec, read_googletest};
+    read_ctrf,       read_rspec, read_googletest, read_plain_list};
 
 const char *text_at(const json_t *object, const char *key)
 {
@@ -97,9 +97,11 @@ static Span find_document(Span text)
 {
     text = span_trim(text);
     const char *line = span_find((Span){text.start, MIN(text.length, 1 << 16)}, "\n{");
-    if (span_starts(text, "{"))
+    gboolean is_list = span_starts(text, "[") &&
+                       span_starts(span_trim((Span){text.start + 1, text.length - 1}), "{");
+    if (is_list || span_starts(text, "{"))
         return text;
-    return line && !span_starts(text, "[") ? span_between(line + 1, span_end(text)) : (Span){0};
+    return line ? span_between(line + 1, span_end(text)) : (Span){0};
 }
 
 static gboolean read_document(Reader *reader, const json_t *root)

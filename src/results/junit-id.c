@@ -83,9 +83,13 @@ static void make_prefix(Reader *reader, const Suite *suite, Prefix *prefix)
         prefix->titled = TRUE;
     } else if (classname.length) {
         append_part(reader->id, classname, "::");
+    } else if (file.length) {
+        start_with_file(reader, file);
+        prefix->titled = is_script(file);
     } else {
         append_suites(reader->id, suite, "::");
     }
+    reader_shorten_id(reader);
     g_string_assign(prefix->text, reader->id->str);
 }
 

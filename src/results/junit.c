@@ -23,7 +23,10 @@ static Failure *read_failure(Xml *xml)
     /* gotestsum says only "Failed", and puts the test's output in the body. */
     if (g_str_equal(message, "Failed") && !*type && *trace)
         return go_failure_from_output(FAILURE_ERROR, trace);
-    return failure_new(FAILURE_ERROR, type, message, trace);
+    /* Node 20 runs the lines of the message together, but has the error itself in the body. */
+    const char *cause =
+        g_str_equal(type, "testCodeFailure") ? strstr(trace, "cause: Assertion") : NULL;
+    return failure_new(FAILURE_ERROR, type, cause ? cause + strlen("cause: ") : message, trace);
 }
 
 static gboolean is_attempt(Span name)

@@ -41,7 +41,7 @@ static void read_case(Xml *xml)
     reader_add(reader, reader_next_namesake(reader), status, 1000 * seconds, failure);
 }
 
-static void read_suite(Xml *xml)
+void read_nunit(Xml *xml)
 {
     Span result = xml_attribute(xml, "result");
     Span name = xml_attribute(xml, "name");
@@ -52,16 +52,11 @@ static void read_suite(Xml *xml)
         if (span_is(xml->name, "test-case"))
             read_case(xml);
         else if (span_is(xml->name, "test-suite") || span_is(xml->name, "results"))
-            read_suite(xml);
+            read_nunit(xml);
     }
     gboolean failed = span_starts(result, "Fail") || span_is(result, "Error");
     if (cancelled || (failed && xml->reader->failures == failures_before)) {
         g_autofree char *suite = xml_copy(name);
         reader_quote_problem(xml->reader, "a suite failed outside its tests", suite);
     }
-}
-
-void read_nunit(Xml *xml)
-{
-    read_suite(xml);
 }

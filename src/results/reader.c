@@ -9,15 +9,36 @@
 /* A multiple of any page size. */
 #define RELEASE_BYTES (2 << 20)
 
-TestIndex reader_test(Reader *reader)
+void reader_shorten_id(Reader *reader)
+{
+    if (reader->id->len <= MAX_ID_BYTES)
+        return;
+    /* Long names often differ only at the end. */
+    guint hash = g_str_hash(reader->id->str);
+    g_string_append_printf(g_string_truncate(reader->id, MAX_ID_BYTES / 2), "…%08x", hash);
+}
+
+static TestIndex look_up(Reader *reader)
 {
     /* Only clean ids get into the table, so one that is found there needs no cleaning. */
     TestIndex test = test_table_find(reader->tests, reader->id->str);
     if (test != NO_TEST)
         return test;
-    g_autofree char *clean = text_clean(reader->id->str, MAX_ID_BYTES);
+    reader_shorten_id(reader);
+    g_autofree char *clean = text_clean(reader->id->str, G_MAXSIZE);
     g_string_assign(reader->id, g_strdelimit(clean, "\n", ' '));
     return test_table_add(reader->tests, clean);
+}
+
+TestIndex reader_test(Reader *reader)
+{
+    /* Tests mostly come in the order of the last run, and one comparison is quicker than a hash. */
+    TestIndex test = reader->expected;
+    if (test >= reader->tests_known ||
+        strcmp(test_table_id(reader->tests, test), reader->id->str) != 0)
+        test = look_up(reader);
+    reader->expected = test + 1;
+    return test;
 }
 
 Listing *reader_listing(Reader *reader, TestIndex test)
@@ -33,8 +54,6 @@ TestIndex reader_next_namesake(Reader *reader)
     guint occurrence = ++reader_listing(reader, test)->count;
     if (occurrence == 1)
         return test;
-    if (reader->id->len > MAX_ID_BYTES - 20)
-        g_string_truncate(reader->id, MAX_ID_BYTES - 20);
     test_id_append_occurrence(reader->id, occurrence);
     return reader_next_namesake(reader);
 }

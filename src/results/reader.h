@@ -25,6 +25,8 @@ typedef struct {
     ResultsExtra *extra;
     GString *id;      /* of the test being read */
     GArray *listings; /* of Listing, by TestIndex */
+    TestIndex expected;
+    guint tests_known; /* before this file */
     char *last_path, *last_relative;
     guint failures; /* in this file */
     char *refusal;  /* the limit that the file exceeds, or NULL */
@@ -40,6 +42,8 @@ gboolean read_tap(Reader *reader);
 /* From what a Go test printed. */
 Failure *go_failure_from_output(FailureKind kind, const char *output);
 
+/* Cuts an id of thousands of bytes, and keeps it unique. */
+void reader_shorten_id(Reader *reader);
 /* The test that `reader->id` names. */
 TestIndex reader_test(Reader *reader);
 /* The same where titles repeat: a title met again is another test. */

@@ -22,6 +22,7 @@ static gboolean read_any(Reader *reader, GError **error)
         return fail_usage(error, "'%s' is empty; did the runner die before it wrote its results?",
                           reader->name);
     reader->id = g_string_new(NULL);
+    reader->tests_known = test_table_size(reader->tests);
     reader->listings = g_array_new(FALSE, TRUE, sizeof(Listing));
     gboolean known = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(formats) && !known && !reader->refusal; i++)

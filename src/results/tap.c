@@ -1,6 +1,7 @@
 #include "results/reader.h"
 
 #define MAX_TAP_DEPTH 256
+#define MAX_PARENT_BYTES 500
 
 /* A test point whose parent, which TAP lists after it, may be still to come. */
 typedef struct {
@@ -120,13 +121,10 @@ static void keep_value(Span key, char **value, Details *details)
         *slot = g_steal_pointer(value);
     else if (span_is(key, "type"))
         details->is_suite = g_str_equal(*value, "suite");
-    else if (span_is(key, "duration_ms"))
-        *details = (Details){details->message,
-                             details->type,
-                             details->stack,
-                             span_seconds((Span){*value, strlen(*value)}),
-                             TRUE,
-                             details->is_suite};
+    if (span_is(key, "duration_ms")) {
+        details->milliseconds = span_seconds((Span){*value, strlen(*value)});
+        details->timed = TRUE;
+    }
 }
 
 static void read_yaml(Tap *tap, Details *details)
@@ -195,7 +193,8 @@ static gboolean adopt_subtests(Tap *tap, const Point *parent, const Details *det
                            "subtests nest deeper than the limit of %d", MAX_TAP_DEPTH);
             tap->rest.length = 0;
         }
-        g_string_prepend(g_string_prepend(child->title, " > "), parent->title->str);
+        g_string_prepend_len(g_string_prepend(child->title, " > "), parent->title->str,
+                             (gssize)MIN(parent->title->len, MAX_PARENT_BYTES));
         child->indent = parent->indent;
         has_subtests = TRUE;
         explained |= child->status == STATUS_FAILED;
@@ -213,7 +212,7 @@ static void read_point(Tap *tap, Span description, gint64 number, Point point)
         g_string_printf(point.title, "test %" G_GINT64_FORMAT, number < 0 ? tap->listed : number);
     if (tap->group.length)
         g_string_prepend_len(g_string_prepend(point.title, " > "), tap->group.start,
-                             (gssize)tap->group.length);
+                             (gssize)MIN(tap->group.length, MAX_PARENT_BYTES));
     Details details = {0};
     read_yaml(tap, &details);
     point.milliseconds = MAX(point.milliseconds, details.milliseconds);
@@ -266,7 +265,9 @@ gboolean read_tap(Reader *reader)
         Point point = {.indent = take_indent(&line)};
         gint64 number = 0;
         if (take_verdict(&line, tap.announced, &point.status, &number)) {
-            read_point(&tap, line, number, point);
+            /* A line that was cut may have lost part of its title, or its directive. */
+            if (tap.rest.length || span_ends(reader->text, "\n") || tap.listed + 1 == tap.planned)
+                read_point(&tap, line, number, point);
         } else if (span_starts(line, "TAP version ")) {
             tap.announced = TRUE;
         } else if (take_plan(line, &number) && point.indent <= tap.margin) {

@@ -121,6 +121,20 @@ static void append_raw(GString *out, Span text)
     span_append(out, text);
 }
 
+/* The declarations inside a DOCTYPE's brackets are then passed one by one. */
+static gboolean pass_declaration(Xml *xml, const char *at)
+{
+    for (; at && at < xml->end; at = at ? at + 1 : NULL) {
+        if (*at == '>' || *at == '[') {
+            xml->at = at + 1;
+            return TRUE;
+        }
+        if (*at == '"' || *at == '\'')
+            at = memchr(at + 1, *at, xml->end - at - 1);
+    }
+    return stop_at_end(xml);
+}
+
 /* A comment, CDATA section, declaration or processing instruction. */
 static gboolean pass_special(Xml *xml, const char *tag, GString *text)
 {
@@ -131,6 +145,8 @@ static gboolean pass_special(Xml *xml, const char *tag, GString *text)
         closer = "]]>";
     else if (span_take(&rest, "<!--"))
         closer = "-->";
+    else if (tag[1] == '!')
+        return pass_declaration(xml, tag);
     const char *close = find(xml, rest.start, closer);
     if (!close)
         return stop_at_end(xml);
