@@ -32,6 +32,7 @@ static const struct {
     {"tab", "tab"},
     {"heading", "heading"},
     {"image", "img"},
+    {"icon", "button link img"},
     {"list item", "listitem"},
     {"item", "listitem"},
     {"list", "list listbox combobox"},

@@ -288,6 +288,7 @@
     const wanted = fold(target.name ?? "");
     const [exact, pattern] = [bare(wanted), wordPattern(wanted, true)];
     const phrase = target.phrase && bare(fold(target.phrase));
+    const className = wanted.replaceAll(" ", "-");
     const trustsMarks = purpose !== "see" || !target.quoted;
     const takesInput = purpose !== "point" && purpose !== "see";
     const ranks = new Map();
@@ -314,7 +315,9 @@
         rank = usable ? PARTLY_NAMED : PARTLY_TEXT;
       else if (roles && !usable && pattern.test(fold(textOf(element)))) rank = PARTLY_TEXT;
       else if (takesInput && !names.length && pattern.test(captionOf(element))) rank = PARTLY_TEXT;
-      else if (!target.quoted && element.classList.contains(wanted)) rank = PARTLY_TEXT;
+      else if (!target.quoted && element.classList.contains(className)) rank = PARTLY_TEXT;
+      // Of a field and a button that are both called "Search", the button is the one to click.
+      if (rank === NAMED && purpose === "point" && !roles && FIELDS.test(role)) rank = MARKED;
       if (rank !== NO_FIT) ranks.set(element, rank);
     }
     const words = fold(target.phrase ?? (roles ? "" : wanted));
