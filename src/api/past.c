@@ -37,17 +37,23 @@ static gboolean is_provoked(const json_t *report)
     return json_is_true(json_object_get(report, "provoked"));
 }
 
-/* A later diagnosis of a test takes the place of an earlier one. */
+/* A later report's diagnoses of a test take the place of an earlier one's. */
 static void take_diagnoses(Findings *findings, const json_t *report)
 {
     const json_t *list = json_object_get(report, "diagnoses");
+    GPtrArray *all = findings->diagnoses;
+    guint earlier = all->len;
     for (gsize i = 0; i < json_array_size(list); i++) {
         Diagnosis *diagnosis = diagnosis_from_json(json_array_get(list, i));
-        for (guint at = findings->diagnoses->len; diagnosis && at-- > 0;)
-            if (g_str_equal(((Diagnosis *)findings->diagnoses->pdata[at])->id, diagnosis->id))
-                g_ptr_array_remove_index(findings->diagnoses, at);
-        if (diagnosis)
-            g_ptr_array_add(findings->diagnoses, diagnosis);
+        if (!diagnosis)
+            continue;
+        for (guint at = earlier; at-- > 0;) {
+            if (g_str_equal(((Diagnosis *)all->pdata[at])->id, diagnosis->id)) {
+                g_ptr_array_remove_index(all, at);
+                earlier--;
+            }
+        }
+        g_ptr_array_add(all, diagnosis);
     }
     json_t *command = json_object_get(report, "testCommand");
     if (command && !json_is_null(command)) {

@@ -27,7 +27,7 @@ static void keep_junit(const Run *run, guint index, gpointer data)
 {
     Keeper *keeper = data;
     g_autoptr(GString) text = g_string_new(NULL);
-    report_run_junit(text, run, keeper->session->findings->tests);
+    report_run_junit(text, run, keeper->session->findings->tests, NULL);
     g_autofree char *path = run_file(keeper->folder, index, "xml");
     g_autoptr(GError) error = NULL;
     if (!file_write_scratch(path, text->str, (gssize)text->len, &error) && !keeper->write_failed)

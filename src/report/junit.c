@@ -76,23 +76,46 @@ static void close_suite(GString *out, const char *problem, const char *details)
     g_string_append(out, "  </testsuite>\n</testsuites>\n");
 }
 
-void report_run_junit(GString *out, const Run *run, TestTable *tests)
+static void append_outcome(GString *out, const Outcome *outcome, const char *failure_tag)
 {
-    open_suite(out, run->outcomes->len, run_count(run, STATUS_FAILED),
-               run_count(run, STATUS_SKIPPED), run->problem != NULL);
+    const Failure *failure = outcome->failure;
+    if (failure) {
+        g_autofree char *frame = g_strconcat(*failure->place ? "at " : "", failure->place, NULL);
+        append_element(out, failure_tag, failure->type, failure->message, frame);
+    } else if (outcome->status != STATUS_PASSED) {
+        g_string_append(out, "<skipped/>");
+    }
+}
+
+static void append_excused(GString *out, const Run *run, guint first)
+{
+    for (guint i = first; i < run->outcomes->len; i++)
+        if (run_outcome(run, i)->test == run_outcome(run, first)->test &&
+            run_outcome(run, i)->failure)
+            append_outcome(out, run_outcome(run, i), "flakyFailure");
+}
+
+void report_run_junit(GString *out, const Run *run, TestTable *tests, const gboolean *excused)
+{
+    g_autoptr(GString) cases = g_string_new(NULL);
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    guint totals[STATUS_FAILED + 1] = {0};
     for (guint i = 0; i < run->outcomes->len; i++) {
         const Outcome *outcome = run_outcome(run, i);
-        const Failure *failure = outcome->failure;
-        open_case(out, test_table_id(tests, outcome->test), outcome->duration_ms);
-        if (failure) {
-            g_autofree char *frame =
-                g_strconcat(*failure->place ? "at " : "", failure->place, NULL);
-            append_element(out, "failure", failure->type, failure->message, frame);
-        } else if (outcome->status != STATUS_PASSED) {
-            g_string_append(out, "<skipped/>");
-        }
-        g_string_append(out, "</testcase>\n");
+        gboolean is_excused = excused && excused[outcome->test];
+        if (is_excused && !g_hash_table_add(written, GUINT_TO_POINTER(outcome->test)))
+            continue;
+        totals[is_excused ? STATUS_PASSED : MAX(outcome->status, STATUS_SKIPPED)]++;
+        open_case(cases, test_table_id(tests, outcome->test), outcome->duration_ms);
+        if (is_excused)
+            append_excused(cases, run, i);
+        else
+            append_outcome(cases, outcome, "failure");
+        g_string_append(cases, "</testcase>\n");
     }
+    open_suite(out, totals[STATUS_PASSED] + totals[STATUS_FAILED] + totals[STATUS_SKIPPED],
+               totals[STATUS_FAILED], totals[STATUS_SKIPPED], run->problem != NULL);
+    g_string_append_len(out, cases->str, (gssize)cases->len);
     close_suite(out, run->problem, run->output_tail ? run->output_tail : "");
 }
 

@@ -8,5 +8,7 @@
 /* Appends analysed findings in one of REPORT_FORMATS. Only text uses the style. */
 void report_render(GString *out, const Findings *findings, const char *format, const Style *style);
 
-/* Appends one run as JUnit, from which `analyze` reads back the same ids and signatures. */
-void report_run_junit(GString *out, const Run *run, TestTable *tests);
+/* Appends one run as JUnit, from which `analyze` reads back the same ids and signatures.
+ * `excused` is by TestIndex, or NULL: such a test is one case that passes, with a <flakyFailure>
+ * for each of its failures. */
+void report_run_junit(GString *out, const Run *run, TestTable *tests, const gboolean *excused);

@@ -10,7 +10,8 @@ static Failure *failure_at(const json_t *messages, gsize index)
 static void read_test(Reader *reader, const json_t *file, const json_t *entry)
 {
     Status status = status_at(entry);
-    if (status == STATUS_ABSENT || !json_text_at(entry, "title"))
+    /* The file was cut off inside this entry. */
+    if (!json_text_at(entry, "title") && reader->run->problem)
         return;
     reader_start_id(reader, text_at(file, "name"));
     append_titles(reader->id, json_object_get(entry, "ancestorTitles"));

@@ -15,7 +15,9 @@ const char *text_at(const json_t *object, const char *key)
 
 double number_at(const json_t *object, const char *key)
 {
-    return json_number_value(json_object_get(object, key));
+    const char *text = json_text_at(object, key);
+    return text ? span_seconds((Span){text, strlen(text)})
+                : json_number_value(json_object_get(object, key));
 }
 
 gint64 count_at(const json_t *object, const char *key)
@@ -23,15 +25,17 @@ gint64 count_at(const json_t *object, const char *key)
     return (gint64)CLAMP(number_at(object, key), 0, 1e15);
 }
 
-Status status_at(const json_t *object)
+Status status_named(const char *word)
 {
-    static const char *const skips[] = {"skipped", "pending", "todo", "disabled", "other", NULL};
-    const char *status = text_at(object, "status");
-    if (!*status)
-        return STATUS_ABSENT;
-    if (g_strv_contains(skips, status))
+    static const char *const passes[] = {"passed", "pass", "ok", "success", "xpassed", NULL};
+    static const char *const skips[] = {"skipped", "skip",    "pending", "todo", "disabled",
+                                        "other",   "xfailed", "xskip",   NULL};
+    g_autofree char *lower = g_strstrip(g_ascii_strdown(word, -1));
+    if (g_strv_contains(passes, lower))
+        return STATUS_PASSED;
+    if (g_strv_contains(skips, lower))
         return STATUS_SKIPPED;
-    return g_str_equal(status, "passed") ? STATUS_PASSED : STATUS_FAILED;
+    return *lower ? STATUS_FAILED : STATUS_ABSENT;
 }
 
 void append_titles(GString *id, const json_t *titles)
@@ -96,7 +100,8 @@ static char *close_early(const char *text, gsize damage)
 static Span find_document(Span text)
 {
     text = span_trim(text);
-    const char *line = span_find((Span){text.start, MIN(text.length, 1 << 16)}, "\n{");
+    Span head = {text.start, MIN(text.length, 1 << 16)};
+    const char *line = span_find(head, "\n{");
     gboolean is_list = span_starts(text, "[") &&
                        span_starts(span_trim((Span){text.start + 1, text.length - 1}), "{");
     if (is_list || span_starts(text, "{"))
@@ -130,8 +135,12 @@ static gboolean salvage(Reader *reader, Span text, const char *mended, const jso
         return TRUE;
     if (was_whole)
         g_clear_pointer(&reader->run->problem, g_free);
-    if (damage == span_end(reader->text) && text.start == reader->text.start)
+    Span head = {text.start, MIN(text.length, 1 << 16)};
+    if (cut_off && text.start == reader->text.start)
         reader->refusal = g_strdup("is cut off before its first result");
+    else if (text.start == reader->text.start && span_find(head, "\"status\""))
+        reader->refusal = g_strdup_printf("is not valid JSON at line %d, column %d: %s",
+                                          error->line, error->column, error->text);
     return FALSE;
 }
 

@@ -28,8 +28,13 @@ static inline gboolean text_at_is(const json_t *object, const char *key, const c
     return g_str_equal(text_at(object, key), text);
 }
 
-/* Of the "status": an unknown one is a failure, and a missing one, as in a cut-off file, absent. */
-Status status_at(const json_t *object);
+/* A word that is not known is a failure, and none at all is STATUS_ABSENT. */
+Status status_named(const char *word);
+
+static inline Status status_at(const json_t *object)
+{
+    return status_named(text_at(object, "status"));
+}
 
 /* Appends each title in an array, or a single one, and " > " after it. */
 void append_titles(GString *id, const json_t *titles);

@@ -16,16 +16,8 @@ static const char *id_of(const json_t *entry)
 
 static Status status_of(const json_t *entry)
 {
-    static const char *const passes[] = {"passed", "pass", "ok", "success", "xpassed", NULL};
-    static const char *const skips[] = {"skipped", "skip", "xskip", "xfailed",
-                                        "pending", "todo", NULL};
     const char *word = first_text(entry, (const char *[]){"status", "outcome", NULL});
-    if (!word || !id_of(entry))
-        return STATUS_ABSENT;
-    g_autofree char *lower = g_ascii_strdown(word, -1);
-    if (g_strv_contains(skips, lower))
-        return STATUS_SKIPPED;
-    return g_strv_contains(passes, lower) ? STATUS_PASSED : STATUS_FAILED;
+    return word && id_of(entry) ? status_named(word) : STATUS_ABSENT;
 }
 
 gboolean read_plain_list(Reader *reader, const json_t *root)
@@ -38,11 +30,7 @@ gboolean read_plain_list(Reader *reader, const json_t *root)
         const json_t *call = json_object_get(entry, "call");
         const json_t *told = call ? json_object_get(call, "crash") : entry;
         Status status = status_of(entry);
-        if (status == STATUS_ABSENT) {
-            reader_problem(reader, NULL, "test %zu lacks an id or a status", i + 1);
-            continue;
-        }
-        g_string_assign(reader->id, id_of(entry));
+        g_string_assign(reader->id, id_of(entry) ? id_of(entry) : "");
         reader_add(reader, reader_test(reader), status, 1000 * number_at(call, "duration"),
                    status == STATUS_FAILED
                        ? failure_new(FAILURE_ERROR, NULL, text_at(told, "message"),

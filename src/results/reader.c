@@ -63,8 +63,10 @@ void reader_add(Reader *reader, TestIndex test, Status status, double millisecon
 {
     if (status != STATUS_FAILED)
         g_clear_pointer(&failure, failure_unref);
-    if (status == STATUS_ABSENT)
+    if (status == STATUS_ABSENT) {
+        reader_problem(reader, NULL, "the test '%s' has no result", reader->id->str);
         return;
+    }
     reader->failures += status == STATUS_FAILED;
     run_add(reader->run, test, status, CLAMP(milliseconds, 0, 1e12), failure);
 }

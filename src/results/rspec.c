@@ -14,9 +14,8 @@ static Failure *read_exception(const json_t *exception)
 gboolean read_rspec(Reader *reader, const json_t *root)
 {
     const json_t *examples = json_object_get(root, "examples");
-    if (!json_is_array(examples) ||
-        (!json_object_get(root, "summary_line") &&
-         !json_object_get(json_array_get(examples, 0), "full_description")))
+    if (!json_is_array(examples) || (!json_object_get(root, "summary_line") &&
+                                     !json_object_get(json_array_get(examples, 0), "file_path")))
         return FALSE;
     const json_t *example = NULL;
     FOR_EACH_AT(example, root, "examples") {

@@ -180,6 +180,9 @@ static gboolean ever_passed(const Judgement *judgement)
 
 static void apply_diagnosis(Judgement *judgement, const Diagnosis *diagnosis, gboolean same_code)
 {
+    /* A test that fails in two ways has two, and the first is the main one. */
+    if (judgement->diagnosis)
+        return;
     judgement->diagnosis = diagnosis;
     Standing *standing = &judgement->reading.standing;
     gboolean never_passes = diagnosis->verdict == VERDICT_CONSISTENTLY_FAILS ||

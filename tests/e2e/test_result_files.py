@@ -187,7 +187,8 @@ def test_retries_are_attempts_of_one_test(project):
 
 
 def test_control_characters_and_odd_times_cost_nothing(project):
-    noisy = '<testcase name="a"><failure message="&#27;[31mred\x1b[0m&#0;">\x00\x07</failure></testcase>'
+    failure = '<failure message="&#27;[31mred\x1b[0m&#0;">\x00\x07</failure>'
+    noisy = f'<testcase name="a">{failure}</testcase>'
     times = {"b": "1,200.058", "c": "", "d": "0:00:01.5", "e": "-3", "f": "NaN", "g": "1.5e-03"}
     cases = (case(name, seconds=time) for name, time in times.items())
     report = read(project, suite(noisy, *cases).encode() + b"<!-- \xff -->")
