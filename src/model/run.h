@@ -24,6 +24,7 @@ typedef enum {
     SIGHTING_ADDRESS,   /* tried to reach this host beyond the machine */
     SIGHTING_PORT,      /* found this port taken */
     SIGHTING_LEFT_FILE, /* left this file for the next pass on the same disk */
+    SIGHTING_SERVICE,   /* talked to this service, which runs outside the trial */
 } SightingKind;
 
 typedef struct {

@@ -165,7 +165,7 @@ static void read_event(Reader *reader, const char *const *fields)
                  failure_new(FAILURE_ERROR, *fields[3] ? fields[3] : NULL, fields[4], fields[5]));
     } else if (g_str_equal(event, "crash")) {
         read_end(reader, fields[1], STATUS_FAILED, "",
-                 failure_new(FAILURE_CRASH, "HostCrash", fields[2], NULL));
+                 failure_restore(FAILURE_CRASH, "HostCrash", fields[2], ""));
     } else if (g_str_equal(event, "broken")) {
         read_broken(reader, fields);
     } else if (g_str_equal(event, "begin")) {

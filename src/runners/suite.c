@@ -122,13 +122,13 @@ void attempt_clear(Attempt *attempt)
 Failure *failure_of_unfinished(const ProcessEnd *end)
 {
     if (end->timed_out)
-        return failure_new(FAILURE_TIMEOUT, "Timeout", "still running when time ran out", NULL);
+        return failure_restore(FAILURE_TIMEOUT, "Timeout", "still running when time ran out", "");
     /* Shells and package managers pass a child's signal on as an exit code. */
     int number = end->signal ? end->signal : end->exit_code - 128;
     const char *name = number > 0 && number < NSIG ? sigabbrev_np(number) : NULL;
     g_autofree char *cause =
         name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("exit code %d", end->exit_code);
-    return failure_new(FAILURE_CRASH, "HostCrash", cause, NULL);
+    return failure_restore(FAILURE_CRASH, "HostCrash", cause, "");
 }
 
 static void check_selection(Suite *suite, const Condition *condition, Run *run)

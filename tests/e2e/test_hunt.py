@@ -342,6 +342,12 @@ def test_a_setting_that_stops_the_runner_does_not_spoil_its_run(project):
     assert any("Not tested in the time zone Pacific" in limit for limit in report["limits"])
 
 
+def test_a_file_name_keeps_its_id_in_every_locale(project):
+    project.write("test_größe.py", "def test_a(): pass\ndef test_b(): pass")
+    report = project.report("hunt", "--factors", "order,locale", "-r6", "--", PYTEST_9, exits=0)
+    assert report["analysis"]["totalTests"] == 2
+
+
 def test_a_budget_reports_what_is_known(project):
     project.write(
         "test_a.py",

@@ -190,7 +190,7 @@ def test_a_suite_that_calls_outside_keeps_the_hosts_network(account):
         """
         import socket, subprocess, sys
 
-        subprocess.run("ip link set lo up && ip address add 192.0.2.7 dev lo", shell=True, check=True)
+        subprocess.check_call("ip link set lo up && ip address add 192.0.2.7 dev lo", shell=True)
         with socket.create_server(("192.0.2.7", 80)):
             sys.exit(subprocess.run(sys.argv[1:]).returncode)
         """,

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Callable, Generator
 
 import pytest
-from jostle_selection import Selection, key_of
+from jostle_selection import Selection, id_of, key_of
 
 ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 TRACE_CHARACTERS = 20_000
@@ -113,12 +113,12 @@ class Reporter:
         self.emit("begin")
         if self.is_controller:
             self.emit("parallel")
+        if hasattr(config.option, "numprocesses"):
+            self.emit("fact", "xdist", "")
         if self.whole_suite:
             self.emit("fact", "invocation", describe_invocation(config))
             if getattr(config.option, "randomly_reorganize", False):
                 self.emit("shuffled")
-            if hasattr(config.option, "numprocesses"):
-                self.emit("fact", "xdist", "")
             if self.is_controller:
                 self.emit("fact", "uses workers", "")
 
@@ -126,14 +126,14 @@ class Reporter:
         if report.failed and not self.is_worker:
             trace = report.longreprtext[-TRACE_CHARACTERS:]
             errors = [line[1:].strip() for line in trace.splitlines() if line.startswith("E ")]
-            self.emit("broken", report.nodeid, "", errors[-1] if errors else trace, trace)
+            self.emit("broken", id_of(report.nodeid), "", errors[-1] if errors else trace, trace)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         key_of(item)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        self.id = getattr(item, "jostle_id", item.nodeid)
+        self.id = getattr(item, "jostle_id", None) or id_of(item.nodeid)
         key = key_of(item)
         if key and self.whole_suite:
             self.emit("key", self.id, key)
@@ -144,7 +144,7 @@ class Reporter:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self.is_controller:
             if str(report.when) == "???":
-                self.emit("crash", report.nodeid, "a worker died")
+                self.emit("crash", id_of(report.nodeid), "a worker died")
             return
         # Only a retry sets up a second time.
         if report.when == "setup" and self.reports:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -13,12 +14,20 @@ import pytest
 cases_seen: Counter[str] = Counter()
 
 
+def id_of(nodeid: str) -> str:
+    """pytest decodes a file's name by the locale, which jostle varies. Our ids are UTF-8."""
+    if nodeid.isascii():
+        return nodeid
+    file, separator, name = nodeid.partition("::")
+    return os.fsencode(file).decode(errors="replace") + separator + name
+
+
 def key_of(item: Any) -> str:
     """Names a parametrised case by its position, since its id may hold the time or an address."""
     if not hasattr(item, "jostle_key"):
         item.jostle_key = ""
         if hasattr(item, "callspec"):
-            function = f"{item.parent.nodeid}::{item.originalname}"
+            function = f"{id_of(item.parent.nodeid)}::{item.originalname}"
             item.jostle_key = f"{function}#{cases_seen[function]}"
             cases_seen[function] += 1
     return str(item.jostle_key)
@@ -46,7 +55,7 @@ class Selection:
     def pytest_collection(self, session: pytest.Session) -> None:
         config = session.config
         names = {test.partition("::")[0] for test in self.plan["tests"] or []}
-        files = {config.rootpath / name for name in names}
+        files = {config.rootpath / os.fsdecode(name.encode()) for name in names}
         if not files or not all(file.is_file() for file in files):
             return
         self.needed = files.union(*(file.parents for file in files))
@@ -61,7 +70,7 @@ class Selection:
         return None if collection_path in self.needed else True
 
     def find(self, items: list[pytest.Item]) -> list[pytest.Item]:
-        by_id = {item.nodeid: item for item in items}
+        by_id = {id_of(item.nodeid): item for item in items}
         by_key = {key_of(item): item for item in items}
         found = []
         for test in self.plan["tests"]:
