@@ -68,8 +68,8 @@ static void put_details(GString *out, const Findings *findings, const Judgement 
     put_owned(out, "reason", wording_reason(findings, judgement));
     if (judgement->reading.standing == STANDING_FLAKY)
         put_owned(out, "figures", wording_figures(findings, judgement));
-    json_put_whole(out, "broke", judgement->builds_broken);
-    json_put_real(out, "lost", judgement->lost_ms, 0);
+    json_put_whole(out, "broke", findings->provoked ? 0 : judgement->builds_broken);
+    json_put_real(out, "lost", findings->provoked ? 0 : judgement->lost_ms, 0);
     json_put_close(out, '}');
 }
 

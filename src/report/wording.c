@@ -14,14 +14,20 @@ const Section report_sections[] = {
     {0},
 };
 
+static gboolean is_explained(const Judgement *judgement)
+{
+    return judgement->diagnosis &&
+           (judgement->diagnosis->verdict != VERDICT_NOT_REPRODUCED || !judgement->tally.failed);
+}
+
 GPtrArray *wording_listed(const Findings *findings, const Section *section)
 {
     const GPtrArray *all = findings->analysis->lists[section->standing];
     GPtrArray *listed = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
         Judgement *judgement = all->pdata[i];
-        gboolean explained = judgement->diagnosis && section->standing != STANDING_REGRESSION;
-        if (!explained && (section->standing != STANDING_NEW || judgement->tally.failed))
+        if (!is_explained(judgement) &&
+            (section->standing != STANDING_NEW || judgement->tally.failed))
             g_ptr_array_add(listed, judgement);
     }
     return listed;
@@ -111,8 +117,7 @@ char *wording_reason(const Findings *findings, const Judgement *judgement)
     const char *doubt = evidence_test(findings->evidence, judgement->test)->doubt;
     const Reading *reading = &judgement->reading;
     Tally tally = judgement->tally;
-    if (judgement->diagnosis && judgement->diagnosis->summary &&
-        reading->standing != STANDING_REGRESSION)
+    if (is_explained(judgement) && judgement->diagnosis->summary)
         return g_strdup(judgement->diagnosis->summary);
     if (doubt || !tally.failed)
         return g_strdup(doubt ? doubt : "never failed in a whole run");
@@ -214,7 +219,8 @@ char *wording_trend(const Findings *findings)
 {
     guint runs = evidence_run_count(findings->evidence);
     guint span = trend_span(findings);
-    if (findings->analysis->same_code || findings->provoked || runs < 2 * span)
+    if (findings->analysis->same_code || findings->provoked || runs < 2 * span ||
+        findings->analysis->lists[STANDING_FLAKY]->len == 0)
         return NULL;
     g_autofree double *scores = analysis_score_trend(findings, span);
     return g_strdup_printf("Trend: the score was %.1f over the first %u runs, and %.1f over the "

@@ -44,7 +44,7 @@ GPtrArray *wording_shared_failures(const Findings *findings);
 /* Outages and incomplete runs, one sentence each. */
 GPtrArray *wording_warnings(const Findings *findings);
 
-/* How the FlakeScore has moved, or NULL if there are too few runs to tell. */
+/* How the FlakeScore has moved, or NULL if there are no flakes or too few runs. */
 char *wording_trend(const Findings *findings);
 
 /* How many runs a point of the score's trend looks back over. */

@@ -130,7 +130,7 @@ static gboolean salvage(Reader *reader, Span text, const char *mended, const jso
     g_autoptr(json_t) root = json_loads(closed, JSON_ALLOW_NUL, NULL);
     gboolean was_whole = !reader->run->problem;
     reader_problem(reader, damage, "%s; the results after it are lost",
-                   damage == span_end(text) ? "the file is cut off" : "this is not valid JSON");
+                   cut_off ? "the file is cut off" : "this is not valid JSON");
     if (read_document(reader, root))
         return TRUE;
     if (was_whole)
@@ -138,7 +138,8 @@ static gboolean salvage(Reader *reader, Span text, const char *mended, const jso
     Span head = {text.start, MIN(text.length, 1 << 16)};
     if (cut_off && text.start == reader->text.start)
         reader->refusal = g_strdup("is cut off before its first result");
-    else if (text.start == reader->text.start && span_find(head, "\"status\""))
+    else if (text.start == reader->text.start &&
+             (span_find(head, "\"status\"") || span_find(head, "\"fullTitle\"")))
         reader->refusal = g_strdup_printf("is not valid JSON at line %d, column %d: %s",
                                           error->line, error->column, error->text);
     return FALSE;

@@ -2,6 +2,7 @@
 
 #define MAX_TAP_DEPTH 256
 #define MAX_PARENT_BYTES 500
+#define MAX_CHECKED_INDENT 32
 
 /* A test point whose parent, which TAP lists after it, may be still to come. */
 typedef struct {
@@ -20,12 +21,18 @@ typedef struct {
     gboolean timed, is_suite;
 } Details;
 
+/* How many subtests one indentation has planned and listed since their last parent. */
+typedef struct {
+    gint64 planned, listed;
+} Level;
+
 typedef struct {
     Reader *reader;
     Span rest;
     GArray *waiting; /* of Point */
     gboolean announced, has_plan, by_tape;
     gint64 planned, listed;
+    Level levels[MAX_CHECKED_INDENT];
     gsize margin; /* of the top level */
     Span group;   /* tape names a test in a comment, and then lists its assertions */
 } Tap;
@@ -203,11 +210,23 @@ static gboolean adopt_subtests(Tap *tap, const Point *parent, const Details *det
     return !explained || (!details->is_suite && (!has_subtests || details->timed));
 }
 
+static void count_point(Tap *tap, gsize indent)
+{
+    tap->listed += indent <= tap->margin;
+    if (indent < MAX_CHECKED_INDENT)
+        tap->levels[indent].listed++;
+    for (gsize deeper = indent + 1; deeper < MAX_CHECKED_INDENT; deeper++) {
+        if (tap->levels[deeper].listed < tap->levels[deeper].planned)
+            reader_problem(tap->reader, tap->rest.start, "fewer subtests are listed than planned");
+        tap->levels[deeper] = (Level){0};
+    }
+}
+
 static void read_point(Tap *tap, Span description, gint64 number, Point point)
 {
     point.title = g_string_new(NULL);
     read_description(description, &point);
-    tap->listed += point.indent <= tap->margin;
+    count_point(tap, point.indent);
     if (point.title->len == 0)
         g_string_printf(point.title, "test %" G_GINT64_FORMAT, number < 0 ? tap->listed : number);
     if (tap->group.length)
@@ -239,6 +258,7 @@ static gboolean survey(Tap *tap)
     tap->margin = G_MAXSIZE;
     Span rest = tap->rest;
     for (Span line; tap->margin > 0 && span_take_line(&rest, &line);) {
+        reader_release(tap->reader, line.start);
         gsize indent = take_indent(&line);
         Status status = STATUS_ABSENT;
         gint64 number = 0;
@@ -251,7 +271,9 @@ static gboolean survey(Tap *tap)
     /* Only its plan, at the end, may show that a stream without numbers is TAP. */
     tap->announced =
         span_starts(span_trim(tap->rest), "ok") || span_starts(span_trim(tap->rest), "not ok");
-    tap->by_tape = found && span_find(tap->rest, "\n# pass  ");
+    const char *end = span_end(tap->rest);
+    tap->by_tape =
+        span_find(span_between(end - MIN(tap->rest.length, 4096), end), "\n# pass  ") != NULL;
     return found;
 }
 
@@ -274,6 +296,8 @@ gboolean read_tap(Reader *reader)
             tap.announced = tap.planned + number > tap.listed;
             tap.has_plan = TRUE;
             tap.planned += number;
+        } else if (take_plan(line, &number) && point.indent < MAX_CHECKED_INDENT) {
+            tap.levels[point.indent].planned = number;
         } else if (span_starts(line, "Bail out!")) {
             g_autofree char *said = span_copy(line);
             reader_problem(reader, line.start, "the tests stopped early: %s", said);

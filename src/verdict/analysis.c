@@ -4,6 +4,8 @@
 
 /* A suite that stays down for longer than this is broken, and its tests are judged as usual. */
 #define LONGEST_OUTAGE 3
+/* A coin toss fails this many times in a row less than once in a hundred. */
+#define LONGEST_STREAK 7
 
 /* The runs of one variant. */
 typedef struct {
@@ -180,21 +182,25 @@ static gboolean ever_passed(const Judgement *judgement)
 
 static void apply_diagnosis(Judgement *judgement, const Diagnosis *diagnosis, gboolean same_code)
 {
+    Standing *standing = &judgement->reading.standing;
+    Tally tally = judgement->tally;
+    /* A diagnosis made on other code must neither hide a break nor outlast its repair. */
+    gboolean broken = *standing == STANDING_REGRESSION ||
+                      (*standing == STANDING_FAILING && judgement->builds_broken >= LONGEST_STREAK);
+    gboolean outdated =
+        diagnosis->verdict == VERDICT_CONSISTENTLY_FAILS ? tally.passed > 0 : broken;
     /* A test that fails in two ways has two, and the first is the main one. */
-    if (judgement->diagnosis)
+    if (judgement->diagnosis || (outdated && !same_code))
         return;
     judgement->diagnosis = diagnosis;
-    Standing *standing = &judgement->reading.standing;
     gboolean never_passes = diagnosis->verdict == VERDICT_CONSISTENTLY_FAILS ||
                             (diagnosis->verdict == VERDICT_HOST_CRASH && !ever_passed(judgement));
     if (diagnosis->verdict == VERDICT_NOT_REPRODUCED)
         *standing = MAX(*standing, STANDING_STABLE);
-    else if (never_passes)
-        *standing =
-            judgement->tally.passed && judgement->tally.failed ? *standing : STANDING_FAILING;
-    /* A diagnosis made on other code must not hide a break. */
-    else if (same_code || *standing != STANDING_REGRESSION)
+    else if (!never_passes)
         *standing = STANDING_FLAKY;
+    else if (!tally.passed || !tally.failed)
+        *standing = STANDING_FAILING;
 }
 
 static int by_cost(gconstpointer left, gconstpointer right)

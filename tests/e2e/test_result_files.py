@@ -236,6 +236,7 @@ def test_huge_output_keeps_the_results_around_it(project):
         (suite(), 0, "lists no tests"),
         ('{"tests": [{"id": "a", "status": "ok"},\n{"id": "b", "sta', 1, "results:2:17: the file"),
         ("1..3\nok 1\n", 1, "plans 3 tests but lists 1"),
+        ("1..1\n    1..2\n    ok 1\nok 1\n", 1, "fewer subtests"),
         ("1..2\nok 1\nBail out! no database\nok 2\n", 1, "no database"),
         (
             '<TestRun><ResultSummary outcome="Failed"><RunInfos><RunInfo outcome="Error">'

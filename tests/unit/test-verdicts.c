@@ -105,6 +105,24 @@ static void a_doubted_test_is_suspect_and_a_diagnosed_one_flaky(void)
     g_assert_cmpint(all[3].reading.standing, ==, STANDING_STABLE);
 }
 
+static Standing standing_with(const char *letters, Verdict verdict)
+{
+    g_autoptr(Findings) findings = findings_of(letters, NULL, FALSE);
+    Diagnosis *diagnosis = diagnosis_new("a::b");
+    diagnosis->verdict = verdict;
+    g_ptr_array_add(findings->diagnoses, diagnosis);
+    findings_analyse(findings, FALSE);
+    return findings->analysis->judgements[0].reading.standing;
+}
+
+static void an_old_diagnosis_hides_neither_a_break_nor_a_repair(void)
+{
+    g_assert_cmpint(standing_with("PPPP", VERDICT_ORDER), ==, STANDING_FLAKY);
+    g_assert_cmpint(standing_with("PPFF", VERDICT_ORDER), ==, STANDING_REGRESSION);
+    g_assert_cmpint(standing_with("FFFFFFFF", VERDICT_ORDER), ==, STANDING_FAILING);
+    g_assert_cmpint(standing_with("PPPP", VERDICT_CONSISTENTLY_FAILS), ==, STANDING_STABLE);
+}
+
 /* Tests that fail at `rate`, and with `breaks` in one stretch of 5 to 40 runs too. Each is absent
  * or skipped in 4% of the runs outside that stretch. The caller frees the findings. */
 static Findings *simulate(double rate, gboolean breaks)
@@ -178,6 +196,7 @@ int main(int argc, char **argv)
     g_test_add_func("/verdicts/same-code", both_outcomes_on_one_commit_are_flaky);
     g_test_add_func("/verdicts/retry", a_retry_counts_as_an_execution);
     g_test_add_func("/verdicts/diagnosed", a_doubted_test_is_suspect_and_a_diagnosed_one_flaky);
+    g_test_add_func("/verdicts/old-diagnosis", an_old_diagnosis_hides_neither_a_break_nor_a_repair);
     g_test_add_func("/verdicts/simulated-flakes", simulated_flakes_are_called_flaky);
     g_test_add_func("/verdicts/simulated-breaks", simulated_breaks_are_called_regression_or_fixed);
     g_test_add_func("/verdicts/simulated-steady", no_simulated_steady_test_is_flagged);

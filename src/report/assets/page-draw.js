@@ -82,22 +82,26 @@ function runLabel(run) {
 function runStrip(stretches, runs) {
   /** @type {Record<string, string>} */
   const paths = { p: "", s: "", o: "", r: "", f: "", a: "" };
+  /* A few runs would make cells too wide to read as a row, and many leave no room for gaps. */
+  const width = runs.length ? Math.max(runs.length, 20) : 1;
+  const gapped = width <= 60;
   let letters = "";
-  for (const [, letter, length] of stretches.matchAll(/([a-z])(\d+)/g)) {
+  for (const [, letter, digits] of stretches.matchAll(/([a-z])(\d+)/g)) {
     const { top, height } = OUTCOMES[letter];
-    paths[letter] += `M${letters.length} ${top}h${length}v${height}h-${length}z`;
-    letters += letter.repeat(Number(length));
+    const length = Number(digits);
+    const [boxes, across] = gapped ? [length, 0.8] : [1, length];
+    for (let i = 0; i < boxes; i++) {
+      paths[letter] += `M${letters.length + i} ${top}h${across}v${height}h-${across}z`;
+    }
+    letters += letter.repeat(length);
   }
   const present = Object.keys(paths).filter((letter) => paths[letter]);
   const label = present.map((l) => `${letters.split(l).length - 1} ${OUTCOMES[l].name}`).join(", ");
-  /* A few runs would make cells too wide to read as a row. */
-  const width = runs.length ? Math.max(letters.length, 20) : 1;
   const tip = shape("title", {}, label);
   const strip = shape(
     "svg",
     {
-      class: `strip${width > 1 && width <= 60 ? " gapped" : ""}`,
-      style: `--runs: ${width}`,
+      class: gapped ? "strip gapped" : "strip",
       viewBox: `0 0 ${width} 20`,
       preserveAspectRatio: "none",
       role: "img",

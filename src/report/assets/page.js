@@ -292,7 +292,7 @@ function diagnosisCard(diagnosis) {
 
 function drawTrend() {
   const figure = find("#trend");
-  figure.hidden = data.runs.length < 2;
+  figure.hidden = data.runs.length < 2 || data.provoked;
   if (figure.hidden) return;
   const caption = `Score over time, counting the flakes seen in the ${data.span} runs up to each`;
   find("#trend-caption").textContent = caption;
