@@ -21,7 +21,7 @@ pkg_check_modules(GLIB REQUIRED glib-2.0>=2.72)
 
 # What every C file of the program and its tests is compiled and linked with.
 add_library(jostle-settings INTERFACE)
-target_include_directories(jostle-settings INTERFACE src)
+target_include_directories(jostle-settings INTERFACE src include)
 target_include_directories(jostle-settings SYSTEM INTERFACE ${GLIB_INCLUDE_DIRS})
 target_compile_options(jostle-settings INTERFACE "$<$<COMPILE_LANGUAGE:C>:${JOSTLE_WARNINGS}>")
 target_compile_definitions(jostle-settings INTERFACE
