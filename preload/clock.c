@@ -47,6 +47,20 @@ HOOK(time_t, time, time_t *copy)
     return now;
 }
 
+/* A privileged test that sets the clock to what it has read must not move the machine's. */
+HOOK(int, clock_settime, clockid_t clock, const struct timespec *now)
+{
+    return REAL(clock_settime)(clock, tells_date(clock) ? REAL_DEADLINE(now) : now);
+}
+
+HOOK(int, settimeofday, const struct timeval *now, const struct timezone *zone)
+{
+    if (!now)
+        return REAL(settimeofday)(NULL, zone);
+    struct timeval real = {now->tv_sec - settings()->clock_offset, now->tv_usec};
+    return REAL(settimeofday)(&real, zone);
+}
+
 struct timespec kernel_time(clockid_t clock)
 {
     struct timespec now = {0};

@@ -42,6 +42,8 @@ typedef enum {
     EVENT_EXEC_FAILED = 'F', /* ... but did not */
     EVENT_SPAWNED = 'S',     /* the process was started with this program */
     EVENT_ADDRESS = 'A',     /* tried to reach this host beyond the machine */
+    EVENT_LISTENING = 'N',   /* serves at this port or path */
+    EVENT_CONNECTED = 'C',   /* called this port, path or other host */
     EVENT_PORT = 'P',        /* found this port taken */
 } PreloadEvent;
 

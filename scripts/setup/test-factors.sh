@@ -1,2 +1,3 @@
 # shellcheck shell=bash
 need_program ip iproute2
+need_apt locales

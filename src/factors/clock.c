@@ -2,6 +2,7 @@
  * that year's change in the trial's time zone, "2028-dst-start" or "2028-dst-end". */
 
 #include "factors/factor.h"
+#include "factors/preload.h"
 #include "preload-interface.h"
 #include "system/error.h"
 
@@ -98,8 +99,10 @@ static char *next_moment(GDate date, const Moment *moment)
 /* The clock only goes forward, since in the past every file would come from the future. */
 static gboolean open_clock(const FactorContext *context, gpointer *state, GError **error)
 {
+    /* A database's now() or a site's certificate would disagree with the tests' clock. */
+    if (!preload_check_services(context, "keeps the real time", error))
+        return FALSE;
     GDate *earliest = *state = g_date_new();
-    (void)context, (void)error;
     g_date_set_time_t(earliest, time(NULL) + 3 * DAY);
     return TRUE;
 }

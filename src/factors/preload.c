@@ -76,6 +76,14 @@ static void add_sighting(Run *run, SightingKind kind, const char *text)
         run_add_sighting(run, kind, what);
 }
 
+/* `own` holds what the trial's processes served, and `called` all that they called. */
+static void add_services(Run *run, GHashTable *own, const GPtrArray *called)
+{
+    for (guint i = 0; i < called->len; i++)
+        if (!g_hash_table_contains(own, called->pdata[i]))
+            add_sighting(run, SIGHTING_SERVICE, called->pdata[i]);
+}
+
 gboolean preload_collect(const Launch *launch, Run *run)
 {
     g_autofree char *path = launch_scratch_path(launch, LOG);
@@ -85,6 +93,8 @@ gboolean preload_collect(const Launch *launch, Run *run)
 
     g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) served = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) called = g_ptr_array_new_with_free_func(g_free);
     Reach reach = {.command = launch->argv[0], .loaded = loaded, .awaited = awaited};
     for (char line[512]; fgets(line, sizeof line, log);) {
         char *text = NULL;
@@ -92,10 +102,29 @@ gboolean preload_collect(const Launch *launch, Run *run)
         g_strstrip(text);
         if (line[0] == EVENT_ADDRESS || line[0] == EVENT_PORT)
             add_sighting(run, line[0] == EVENT_PORT ? SIGHTING_PORT : SIGHTING_ADDRESS, text);
+        else if (line[0] == EVENT_LISTENING)
+            g_hash_table_add(served, g_strdup(text));
+        else if (line[0] == EVENT_CONNECTED)
+            g_ptr_array_add(called, g_strdup(text));
         else
             follow_reach(&reach, line[0], GINT_TO_POINTER(pid), text);
     }
     fclose(log);
+    add_services(run, served, called);
     return reach.runner_loaded ||
            (reach.command_loaded && !reach.bypassed && g_hash_table_size(awaited) == 0);
+}
+
+gboolean preload_check_services(const FactorContext *context, const char *harm, GError **error)
+{
+    const GArray *sightings = context->plain->sightings;
+    for (guint i = 0; !json_object_get(context->options, "factors") && i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting->kind == SIGHTING_SERVICE)
+            return fail_unusable(
+                error, "the service at %s%s %s; name it in --factors to try anyway",
+                g_ascii_isdigit(*sighting->what) && !strchr(sighting->what, ':') ? "port " : "",
+                sighting->what, harm);
+    }
+    return TRUE;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "factors/factor.h"
 #include "model/run.h"
 #include "system/launch.h"
 
@@ -17,3 +18,8 @@ void preload_attach(const char *folder, Launch *launch);
  * program that bypasses libc, as Go and static programs do, or if a wrapper dropped it. Only a
  * trial that started as a new process can tell. */
 gboolean preload_collect(const Launch *launch, Run *run);
+
+/* For a factor that would put tests at odds with a service outside the trial. Fails if the plain
+ * run called one, unless the user named the factors. `harm` completes "the service at port 5432
+ * ...". */
+gboolean preload_check_services(const FactorContext *context, const char *harm, GError **error);

@@ -2,6 +2,7 @@
  * which a plain shell can do too. */
 
 #include "factors/factor.h"
+#include "factors/preload.h"
 #include "preload-interface.h"
 #include "system/error.h"
 
@@ -24,25 +25,36 @@ static gboolean is_pinned(const char *python_seed)
     return python_seed && g_ascii_isdigit(*python_seed);
 }
 
+typedef struct {
+    gboolean python_hashes_vary;
+    gboolean seeds_entropy;
+} Seeds;
+
+/* Trials with one seed draw the same UUIDs, which would collide in a database that outlives them.
+ */
 static gboolean open_random(const FactorContext *context, gpointer *state, GError **error)
 {
-    (void)error;
-    gboolean python_hashes_vary =
-        g_str_equal(context->runner, "pytest") && !is_pinned(g_getenv(PYTHON_SEED));
-    *state = GINT_TO_POINTER(python_hashes_vary);
+    Seeds seeds = {g_str_equal(context->runner, "pytest") && !is_pinned(g_getenv(PYTHON_SEED))};
+    seeds.seeds_entropy = preload_check_services(context, "would be sent the same UUIDs twice",
+                                                 seeds.python_hashes_vary ? NULL : error);
+    if (!seeds.seeds_entropy && !seeds.python_hashes_vary)
+        return FALSE;
+    *state = g_memdup2(&seeds, sizeof seeds);
     return TRUE;
 }
 
 static char *pick_seed(gpointer state, guint index, guint32 seed)
 {
-    (void)state, (void)index;
-    return g_strdup_printf("%u", 1 + seed % 99999);
+    const Seeds *seeds = state;
+    (void)index;
+    return g_strdup_printf("%s%u", seeds->seeds_entropy ? "" : HASH_ONLY, 1 + seed % 99999);
 }
 
-static GStrv hash_seed_alone(gpointer python_hashes_vary, const char *value)
+static GStrv hash_seed_alone(gpointer state, const char *value)
 {
+    const Seeds *seeds = state;
     GStrv plainer = g_new0(char *, 2);
-    if (python_hashes_vary && !is_hash_only(value))
+    if (seeds->python_hashes_vary && !is_hash_only(value))
         plainer[0] = g_strconcat(HASH_ONLY, value, NULL);
     return plainer;
 }
@@ -82,6 +94,7 @@ const Factor random_factor = {
     .needs_preload = TRUE,
     .varies_by_itself = TRUE,
     .open = open_random,
+    .close = g_free,
     .pick = pick_seed,
     .gentler = hash_seed_alone,
     .apply = apply_seed,
