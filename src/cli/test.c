@@ -5,6 +5,7 @@
 #include "system/error.h"
 
 #define DEFAULT_RUNS 10
+#define SEEDS_LISTED 10
 
 extern const Command test_command;
 
@@ -27,6 +28,29 @@ static void save_globs(const Args *args, Findings *findings)
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (args_has(args, names[i]))
             json_object_set(findings->test_command, names[i], json_object_get(args->values, names[i]));
+}
+
+/* Gathers the seed of each delayed run in which a test failed that had passed the control. */
+typedef struct {
+    const Run *control;
+    GString *text;
+    guint count;
+    guint32 first;
+} Seeds;
+
+static void note_seed(const Run *run, G_GNUC_UNUSED guint index, gpointer data)
+{
+    Seeds *seeds = data;
+    for (guint i = 0; i < run->outcomes->len; i++) {
+        const Outcome *outcome = run_outcome(run, i);
+        const Outcome *control = outcome->failure ? run_find(seeds->control, outcome->test) : NULL;
+        if (!control || control->failure)
+            continue;
+        seeds->first = seeds->count ? seeds->first : run->seed;
+        if (seeds->count++ < SEEDS_LISTED)
+            g_string_append_printf(seeds->text, " %u", run->seed);
+        return;
+    }
 }
 
 static int test(const Args *args, GError **error)
@@ -54,7 +78,15 @@ static int test(const Args *args, GError **error)
     Search *search = &job.session->search;
     search->runs = args_number(args, "runs", DEFAULT_RUNS);
     search->seed_first = TRUE;
+    g_autoptr(GString) listed = g_string_new(NULL);
+    Seeds seeds = {search->plain, listed};
+    search->on_run = note_seed;
+    search->data = &seeds;
     search_hunt(search);
+    if (seeds.count > 0)
+        g_ptr_array_add(search->findings->limits,
+                        g_strdup_printf("Seeds of failing runs:%s. To replay one, add `--runs 1 --seed %u`.",
+                                        listed->str, seeds.first));
     return job_finish(&job, error);
 }
 

@@ -78,7 +78,7 @@ static gboolean parse_sites(const char *text, DelayPlan *plan)
         if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT32, NULL, NULL))
             return FALSE;
     }
-    return TRUE;
+    return *plan->sites != NULL;
 }
 
 gboolean plan_parse(const char *text, DelayPlan *plan, GError **error)
