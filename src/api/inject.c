@@ -50,9 +50,12 @@ static gboolean inject_into_copy(const char *project, const char *copy, GHashTab
         /* Through a link in the copy, the change could reach a real file. */
         g_autofree char *real = realpath(path, NULL);
         if (!real || !path_is_within(real, project))
-            return fail_usage(error, "'%s' is outside the project, so the copy does not have it; "
-                                     "leave it out with --exclude", (char *)path);
-        g_hash_table_insert(moved, g_strconcat(copy, real + strlen(project), NULL), g_bytes_ref(text));
+            return fail_usage(error,
+                              "'%s' is outside the project, so the copy does not have it; "
+                              "leave it out with --exclude",
+                              (char *)path);
+        g_hash_table_insert(moved, g_strconcat(copy, real + strlen(project), NULL),
+                            g_bytes_ref(text));
     }
     return inject_in_place(copy, moved, error);
 }
@@ -75,7 +78,8 @@ gboolean inject_project(const char *project, const json_t *options, guint32 seed
         return inject_in_place(project, replacements, error);
 
     injection->copy = copy_project(catalog->project, error);
-    if (!injection->copy || inject_into_copy(catalog->project, injection->copy, replacements, error))
+    if (!injection->copy ||
+        inject_into_copy(catalog->project, injection->copy, replacements, error))
         return injection->copy != NULL;
     g_autofree char *holder = g_path_get_dirname(injection->copy);
     tree_remove(holder);

@@ -27,7 +27,8 @@ static void save_globs(const Args *args, Findings *findings)
     static const char *const names[] = {"include", "exclude"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (args_has(args, names[i]))
-            json_object_set(findings->test_command, names[i], json_object_get(args->values, names[i]));
+            json_object_set(findings->test_command, names[i],
+                            json_object_get(args->values, names[i]));
 }
 
 /* Gathers the seed of each delayed run in which a test failed that had passed the control. */
@@ -67,7 +68,8 @@ static int test(const Args *args, GError **error)
         return EXIT_ERROR;
     const GPtrArray *unavailable = job.session->local->unavailable;
     if (unavailable->len > 0) {
-        fail_unusable(error, "cannot inject %s; try --workspace or --in-place", (char *)unavailable->pdata[0]);
+        fail_unusable(error, "cannot inject %s; try --workspace or --in-place",
+                      (char *)unavailable->pdata[0]);
         return EXIT_ERROR;
     }
     save_globs(args, job.session->findings);
@@ -84,9 +86,10 @@ static int test(const Args *args, GError **error)
     search->data = &seeds;
     search_hunt(search);
     if (seeds.count > 0)
-        g_ptr_array_add(search->findings->limits,
-                        g_strdup_printf("Seeds of failing runs:%s. To replay one, add `--runs 1 --seed %u`.",
-                                        listed->str, seeds.first));
+        g_ptr_array_add(
+            search->findings->limits,
+            g_strdup_printf("Seeds of failing runs:%s. To replay one, add `--runs 1 --seed %u`.",
+                            listed->str, seeds.first));
     return job_finish(&job, error);
 }
 

@@ -42,8 +42,8 @@ static gboolean delays_open(const FactorContext *context, gpointer *state, GErro
     g_mutex_init(&delays->lock);
     if (!plan_from_options(context->options, &delays->plan, error) ||
         (!names_sites(context->options) &&
-         !(delays->catalog =
-               catalog_from_options(context->project, context->options, delays->plan.mode, error)))) {
+         !(delays->catalog = catalog_from_options(context->project, context->options,
+                                                  delays->plan.mode, error)))) {
         delays_close(delays);
         return FALSE;
     }

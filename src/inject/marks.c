@@ -20,7 +20,7 @@ static const char marks_pattern[] =
     "|" LOADER ")(?:\\r?\\n)?)"
     "|(; " LOADER "|await (?:__jostle(?:__)?" PAUSE_ARGUMENTS "(?:\\(0\\))?"
     "|__Jostle[0-9a-f]{8}\\.At" ARGUMENTS "\\.Pause\\(\\));? ?)"
-    "|((?:/\\*\\*/ ?)?" CALL "(?:\\s*\\.Stretch)?)\\(\\s*"
+    "|((?:/\\*jostle:\\*/ ?)?" CALL "(?:\\s*\\.Stretch)?)\\(\\s*"
     "|( ?/\\*jostle\\*/,?\\s*|,\\s*jostle=True,?\\s*)\\)";
 
 /* FlakeMonster repeats whatever stood on the line before the statement, taking it for indent. */

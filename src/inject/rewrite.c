@@ -119,7 +119,7 @@ static void append_call(GString *out, const SourceFile *file, const DelaySite *s
                                glued && !pauses ? "(__jostle__)" : "__jostle__", ms, site->id);
         return;
     }
-    g_string_append(out, pauses ? "await " : glued ? "/**/" : "");
+    g_string_append(out, pauses ? "await " : glued ? "/*jostle:*/" : "");
     if (file->language->id == LANGUAGE_CSHARP) {
         g_autofree char *name = csharp_class(file);
         g_string_append_printf(out, "%s.At(%u, %u).%s", name, ms, site->id,

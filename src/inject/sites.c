@@ -144,7 +144,8 @@ static guint32 site_id(Finder *finder, SiteKind kind, TSNode first)
 static void add_site(Finder *finder, SiteKind kind, DelayMode mode, TSNode first, guint32 end)
 {
     guint32 line = ts_node_start_point(first).row + 1;
-    DelaySite site = {kind, mode, ts_node_start_byte(first), end, line, site_id(finder, kind, first)};
+    DelaySite site = {kind, mode, ts_node_start_byte(first),
+                      end,  line, site_id(finder, kind, first)};
     if (mode <= finder->mode)
         g_array_append_val(finder->file->sites, site);
 }

@@ -1,6 +1,7 @@
 """`test`, and delays as a factor: planted races are traced, and healthy look-alikes are spared."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,14 +13,19 @@ from support import FIXTURES, JOSTLE, PYTEST_9, TOOLS, need
 
 RACES = FIXTURES / "races"
 NODE_TEST = ["node", "--test", "test/races.test.js"]
-# Every site waits this long, which is far more than a busy machine adds to a timer.
-SURE = ["--seed", "1", "--min-delay", "0", "--max-delay", "200"]
 
 
 def planted(project, name):
     lines = (project.path / name).read_text().splitlines()
     (line,) = [number for number, text in enumerate(lines, 1) if " race: " in text]
     return f"{name}:{line}"
+
+
+def inject_long_delays(project, name):
+    """Edits the numbers in one file, as a user may, to far more than a busy machine adds."""
+    project.jostle("inject", exits=0)
+    path = project.path / name
+    path.write_text(re.sub(r"(await __[jJ]ostle[\w.]*)\(\d+", r"\1(800", path.read_text()))
 
 
 def culprits(report):
@@ -30,7 +36,7 @@ def culprits(report):
 
 def test_javascript_races_are_traced_to_their_lines(project):
     project.copy(RACES / "js")
-    report = project.report("test", *SURE, "--runs", "4", "--", *NODE_TEST, exits=1)
+    report = project.report("test", "--seed", "1", "--runs", "6", "--", *NODE_TEST, exits=1)
     assert culprits(report) == {
         "stale response": [planted(project, "src/search.js")],
         "missing await": [planted(project, "src/cache.js")],
@@ -52,7 +58,7 @@ def test_csharp_race_shows_and_look_alikes_pass(project):
     dotnet = need("dotnet")
     project.copy(RACES / "csharp")
     build = [dotnet, "build", "--disable-build-servers", "--source", ".", "-o", "bin"]
-    project.jostle("inject", "--seed", "2", "--max-delay", "200", exits=0)
+    inject_long_delays(project, "Search.cs")
     project.run(*build, exits=0)
     lines = project.run(dotnet, "bin/Races.dll", exits=1).stdout.splitlines()
     assert [line for line in lines if line.startswith("not ok")] == ["not ok 2 - stale response"]
@@ -122,7 +128,7 @@ def test_ts_jest_accepts_the_delays_and_fake_timers_are_spared(project):
         });
         """,
     )
-    project.jostle("inject", "--seed", "1", "--max-delay", "200", exits=0)
+    inject_long_delays(project, "src/show.ts")
     jest = [need(modules / ".bin/jest"), "--no-cache", "--verbose", "--testTimeout=60000"]
     output = project.run(*jest, exits=1).stderr
     assert "✕ race" in output and "✓ fake clock" in output
@@ -131,7 +137,11 @@ def test_ts_jest_accepts_the_delays_and_fake_timers_are_spared(project):
 def test_a_printed_seed_replays_its_run(project, tmp_path):
     project.write("a.js", "async function f() {\n  await f();\n  await f(1);\n}\n")
     log = tmp_path / "seen"
-    command = ["--in-place", "--cmd", f"grep -h '^  await' a.js | tr -d '\\n' >>{log}; echo >>{log}"]
+    command = [
+        "--in-place",
+        "--cmd",
+        f"grep -h '^  await' a.js | tr -d '\\n' >>{log}; echo >>{log}",
+    ]
     runs = project.report("test", "--runs", "3", *command, exits=0)["runs"]
     control, *delayed = log.read_text().splitlines()
     assert "jostle" not in control and len(set(delayed)) == 3

@@ -86,7 +86,7 @@ def test_refusals(project):
     assert "nothing to inject" in project.jostle("inject", exits=2).stderr
     assert "nothing to inject" in project.jostle("test", "--cmd", "true", exits=2).stderr
     project.write("deep.js", "async () => " + "[" * 5000 + "await x" + "]" * 5000)
-    assert "nested deeper" in project.jostle("inject", exits=2).stderr
+    assert "nested deeper" in project.jostle("inject", "deep.js", exits=2).stderr
     project.write("a.js", TWO_AWAITS)
     project.write("b.js", TWO_AWAITS)
     assert "is more than" in project.jostle("inject", "--min-delay", "60", exits=2).stderr
@@ -244,7 +244,7 @@ def test_injected_code_runs_in_a_browser(project, tmp_path):
         """,
     )
     page = project.write("index.html", '<body><script src="app.js"></script></body>')
-    project.jostle("inject", "--min-delay", "0", "--max-delay", "50", exits=0)
+    project.jostle("inject", exits=0)
     app = project.path / "app.js"
     app.write_text(re.sub(r"await __jostle\(\d+", "await __jostle(4000", app.read_text()))
     browser = [need("chromium-headless-shell"), "--no-sandbox", f"--user-data-dir={tmp_path}/data"]

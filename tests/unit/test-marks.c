@@ -4,18 +4,31 @@
 #define ROUNDS 150
 
 static const char *const javascript[] = {
-    "await f();",        "await(g)",           "x = await a(await b(), (c))",
-    "const p = f(); await p", "if (x) await y[0]; else await z",  "'await \\u00e9 \xe9'",
-    "/* await */",       "return await `${await t}`",  "for (;;) { await f() }",
-    "await/**/f()",      "f(async () => await g(), 'pause')", NULL,
+    "await f();",
+    "await(g)",
+    "x = await a(await b(), (c))",
+    "const p = f(); await p",
+    "if (x) await y[0]; else await z",
+    "'await \\u00e9 \xe9'",
+    "/* await */",
+    "return await `${await t}`",
+    "for (;;) { await f() }",
+    "await/**/f()",
+    "f(async () => await g(), 'pause')",
+    NULL,
 };
 static const char *const python[] = {
-    "await f()", "await(g)", "x = await a(await b(), (c))", "y = await f() ** 2; z = 1",
-    "if x: await y[0]", "'await'", "return [await v for v in w]", NULL,
+    "await f()",        "await(g)", "x = await a(await b(), (c))", "y = await f() ** 2; z = 1",
+    "if x: await y[0]", "'await'",  "return [await v for v in w]", NULL,
 };
 static const char *const csharp[] = {
-    "await F();", "await(g);", "var x = await A(await B()).ConfigureAwait(false);",
-    "if (x) await y[0];", "lock (x) { F(); }", "return await F<int>();", NULL,
+    "await F();",
+    "await(g);",
+    "var x = await A(await B()).ConfigureAwait(false);",
+    "if (x) await y[0];",
+    "lock (x) { F(); }",
+    "return await F<int>();",
+    NULL,
 };
 
 typedef struct {
@@ -88,14 +101,16 @@ static void test_damaged_marks(void)
 
 static void test_values(void)
 {
-    static const char *const good[] = {"7", "7/light", "7/5-80", "0/hardcore/1-2@a%20b%2Bc.js:3+d/e.py:4"};
+    static const char *const good[] = {"7", "7/light", "7/5-80",
+                                       "0/hardcore/1-2@a%20b%2Bc.js:3+d/e.py:4"};
     for (gsize i = 0; i < G_N_ELEMENTS(good); i++) {
         g_auto(DelayPlan) plan = {0};
         g_assert_true(plan_parse(good[i], &plan, NULL));
         g_autofree char *again = plan_format(&plan);
         g_assert_cmpstr(again, ==, good[i]);
     }
-    static const char *const bad[] = {"", "x", "7/wild", "7/9-1", "7@", "7@a.js", "7@a%:1", "99999999999"};
+    static const char *const bad[] = {"",   "x",      "7/wild", "7/9-1",
+                                      "7@", "7@a.js", "7@a%:1", "99999999999"};
     for (gsize i = 0; i < G_N_ELEMENTS(bad); i++) {
         g_auto(DelayPlan) plan = {0};
         g_assert_false(plan_parse(bad[i], &plan, NULL));

@@ -71,14 +71,27 @@ function __jostleStart(least, most) {
   const pending = () =>
     canList ? host.getActiveResourcesInfo().filter((name) => name !== "Immediate") : [];
 
-  // Newer releases of Node also show the timers that an operand starts.
-  /** @type {Timer[]} */
+  // Newer releases of Node also show what an operand starts in this turn, directly or by way of
+  // its promises.
+  /** @type {{id: number, timer: Timer | undefined, owner: Call | undefined}[]} */
   const started = [];
-  /** @type {(id: number, type: string, cause: number, resource: object) => unknown} */
-  const init = (id, type, cause, resource) =>
-    type === "Timeout" && started.push(/** @type {Timer} */ (resource));
+  /** @type {Map<number, Call>} */
+  const owners = new Map();
   const hooks = canList && host.getBuiltinModule && host.getBuiltinModule("async_hooks");
+  /** @type {(id: number, type: string, cause: number, resource: object) => void} */
+  const init = (id, type, cause, resource) => {
+    const owner = hooks ? owners.get(hooks.executionAsyncId()) : undefined;
+    const timer = type === "Timeout" ? /** @type {Timer} */ (resource) : undefined;
+    if (owner) owners.set(id, owner);
+    started.push({ id, timer, owner });
+  };
   const watcher = hooks ? hooks.createHook({ init }) : undefined;
+
+  const stopWatching = () => {
+    if (watcher) watcher.disable();
+    started.splice(0).forEach(({ timer, owner }) => timer && owner && postpone(timer, owner));
+    owners.clear();
+  };
 
   /** @param {Turn} ended */
   const finish = (ended) => {
@@ -87,8 +100,7 @@ function __jostleStart(least, most) {
     ended.io = !canList || left.some((name) => IO.test(name));
     // Starting two things from rest opens a race, which gets a fresh allowance.
     if (ended.rested && (!canList || left.length - ended.resources >= 2)) ended.late = 0;
-    if (watcher) watcher.disable();
-    started.length = 0;
+    stopWatching();
     turn = undefined;
   };
 
@@ -188,8 +200,11 @@ function __jostleStart(least, most) {
     const action = timer._onTimeout;
     const usual = timer._idleTimeout;
     let extra = 0;
-    if (!action || timer._repeat) return;
+    if (!action || timer._repeat || call.done) return;
+    call.outside = true;
     timer._onTimeout = (/** @type {unknown[]} */ ...values) => {
+      // This timer still counts as pending, and is no part of what the turn goes on to start.
+      if (!turn) currentTurn().resources--;
       if (call.outside && !call.done && !clockIsFake()) {
         call.outside = false;
         extra = delayOf(call);
@@ -285,13 +300,16 @@ function __jostleStart(least, most) {
     if (turn && turn.idle > GAP_TICKS)
       Object.assign(turn, { late: 0, total: 0, ticks: 0, work: { open: 0 } });
     const entered = currentTurn();
-    if (entered.ticks >= TICK_BUDGET && dueAt.size === 0) return untouched;
+    if (entered.ticks >= TICK_BUDGET && dueAt.size === 0) {
+      if (started.length > 0) stopWatching();
+      return untouched;
+    }
     const site = sites.get(id) || { open: 0, rank: 0, due: 0 };
     sites.set(id, site);
     if (kind === "pause") return () => pause(ms, site);
     const before = entered.resources > CROWD ? Infinity : pending().length;
     if (before > CROWD) entered.resources = before;
-    const [firstTimer, firstTick] = [started.length, tick];
+    const [firstStarted, firstTick] = [started.length, tick];
     if (watcher) watcher.enable();
 
     return (value) => {
@@ -300,13 +318,15 @@ function __jostleStart(least, most) {
       // A promise that is kept in a variable may be used for more than awaiting.
       if (kind === "kept" && !isPlain(value)) return value;
       // What starts no timer or request is settled by other code, at a moment of its choosing.
-      const timers = tick === firstTick ? started.splice(firstTimer) : [];
-      const outside = timers.length > 0 || (before <= CROWD && pending().length > before);
+      const outside = before <= CROWD && pending().length > before;
       site.rank = site.open++ > 0 ? site.rank + 1 : 0;
       const from = currentTurn();
       const call = { ms, site, rank: site.rank, from, work: from.work, outside, done: false };
       from.work.open++;
-      timers.forEach((timer) => postpone(timer, call));
+      (tick === firstTick ? started.splice(firstStarted) : []).forEach((one) => {
+        owners.set(one.id, call);
+        if (one.timer) postpone(one.timer, call);
+      });
       return stretch(isPlain(value) ? value : Promise.resolve(value), call);
     };
   };
