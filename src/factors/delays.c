@@ -90,7 +90,7 @@ static const Catalog *catalog_for(Delays *delays, const DelayPlan *plan, GError 
     g_auto(GStrv) files = files_of(plan);
     g_autofree char *joined = files ? g_strjoinv("\n", files) : NULL;
     g_autofree char *key = g_strdup_printf("%d %s", plan->mode, joined ? joined : "");
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&delays->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&delays->lock);
     Catalog *catalog = g_hash_table_lookup(delays->others, key);
     if (!catalog && (catalog = catalog_new(delays->project, files, NULL, plan->mode, error)))
         g_hash_table_insert(delays->others, g_steal_pointer(&key), catalog);

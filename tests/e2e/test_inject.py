@@ -215,7 +215,7 @@ def test_injected_typescript_passes_a_strict_type_check(project):
           await new Promise<void>((resolve) => resolve());
           // @ts-expect-error: types are not lost
           const wrong: string = await get<number>("d");
-          return inferred + (await kept).length + n + (await maybe!).length + (text ?? wrong).length;
+          return [inferred + n, (await kept).length, (await maybe!).length, text, wrong].length;
         }
         """,
     )
