@@ -24,9 +24,11 @@ def copy_npm(folder: Path) -> dict[Path, bytes]:
     return files
 
 
-def round_trip(program: str, folder: Path) -> Cost:
+def round_trip(program: str, folder: Path, tries: int = 2) -> Cost:
     line = f"{program} inject {GLOB} && {program} restore"
-    return min((measure(line, folder, exits=(0,)) for _ in range(3)), key=lambda cost: cost.wall)
+    return min(
+        (measure(line, folder, exits=(0,)) for _ in range(tries)), key=lambda cost: cost.wall
+    )
 
 
 def run(folder: Path) -> None:
@@ -50,6 +52,6 @@ def run(folder: Path) -> None:
     for copy in range(1, 10):
         shutil.copytree(folder / "ours/src", folder / f"more/src/{copy}")
     (folder / "ours/src").rename(folder / "more/src/0")
-    larger = round_trip(JOSTLE, folder / "more")
+    larger = round_trip(JOSTLE, folder / "more", tries=1)
     show("ten times the source: CPU", f"{larger.cpu / ours.cpu:.1f} times as much", "about 10")
     show("ten times the source: peak memory", f"{larger.megabytes:.0f} MB")
