@@ -29,6 +29,8 @@ class Planted:
 
     def copy_to(self, path: Path) -> None:
         shutil.copytree(self.folder, path, dirs_exist_ok=True, symlinks=True)
+        for name in self.manifest.get("shared", []):
+            shutil.copy(self.folder.parent / "shared" / name, path)
         for file in list(path.rglob("*.in")):
             file.rename(file.with_suffix(""))
         for name, target in self.manifest.get("links", {}).items():

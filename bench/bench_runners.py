@@ -1,0 +1,50 @@
+"""Time to a verdict on each runner's planted polluter, against Deflake's plan.
+
+That plan varies one factor at a time, at 20 runs a condition: at least 220 invocations of the
+runner. Its time is extrapolated from a sample of plain invocations. RUNNERS names some folders.
+"""
+
+import json
+import os
+import shutil
+import statistics
+from pathlib import Path
+from unittest.mock import patch
+
+from harness import JOSTLE, measure, show, show_ratio
+from planted import Planted, all_planted
+
+PLAN_INVOCATIONS = 220
+SAMPLE = 3
+
+
+def compare(planted: Planted, folder: Path) -> None:
+    title = planted.folder.name
+    planted.copy_to(folder)
+    # The first invocation builds and fills caches, for both sides.
+    plain = [measure(planted.command, folder) for _ in range(SAMPLE + 1)][1:]
+    hunt = measure([JOSTLE, "hunt", "--seed", "1", "--format", "json", *planted.flags], folder)
+    report = json.loads(hunt.output)
+    verdicts = {each["id"]: each["verdict"] for each in report["diagnoses"]}
+    if verdicts.get(planted.tests["victim"]) != "OrderDependent":
+        show(title, f"missed the polluter: {verdicts}")
+        return
+    wall = statistics.median(each.wall for each in plain) * PLAN_INVOCATIONS
+    cpu = statistics.median(each.cpu for each in plain) * PLAN_INVOCATIONS
+    what = f"{title}: a whole hunt, {report['trials']} trials"
+    show_ratio(f"{what}, wall", hunt.wall, wall, "5x")
+    show_ratio(f"{what}, CPU", hunt.cpu, cpu)
+
+
+def run(folder: Path) -> None:
+    show("baseline", f"{PLAN_INVOCATIONS} plain invocations, extrapolated from {SAMPLE}")
+    wanted = os.environ.get("RUNNERS", "").split()
+    for planted in all_planted():
+        name = planted.folder.name
+        if "polluter" not in planted.tests or (wanted and name not in wanted):
+            continue
+        if not all(os.path.exists(tool) or shutil.which(tool) for tool in planted.needs):
+            show(name, "skipped: not installed")
+            continue
+        with patch.dict(os.environ, planted.env):
+            compare(planted, folder / name)

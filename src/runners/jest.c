@@ -1,0 +1,33 @@
+#include "runners/node.h"
+
+static char *propose(const char *project)
+{
+    return node_propose(project, "jest", NULL);
+}
+
+static char *repro(Suite *suite, const Condition *condition)
+{
+    GString *line = node_repro_begin(suite, condition);
+    if (!line)
+        return NULL;
+    node_repro_add_files(line, suite, condition);
+    node_repro_add_names(line, suite, condition, "-t", TITLES_ALL);
+    /* Jest refuses a second word on the matter. */
+    if (!g_regex_match_simple("\\s(-i|-w|--runInBand|--maxWorkers)", suite->revealed, G_REGEX_RAW,
+                              0))
+        g_string_append_printf(line, " --maxWorkers=%u", condition_workers(condition));
+    return g_string_free(line, FALSE);
+}
+
+const Runner jest_runner = {
+    .name = "jest",
+    .pattern = NODE_PROGRAM("jest") "|\\b(react-scripts|craco|react-app-rewired) test\\b",
+    .propose = propose,
+    .abilities = NODE_ABILITIES,
+    .caches = node_caches,
+    .litter = node_litter,
+    .open = node_open,
+    .prepare = node_prepare,
+    .collect = node_collect,
+    .repro = repro,
+};

@@ -1,0 +1,32 @@
+#include "runners/node.h"
+
+static char *propose(const char *project)
+{
+    return node_propose(project, "vitest", "run");
+}
+
+static char *repro(Suite *suite, const Condition *condition)
+{
+    GString *line = node_repro_begin(suite, condition);
+    if (!line)
+        return NULL;
+    node_repro_add_files(line, suite, condition);
+    node_repro_add_names(line, suite, condition, "-t", TITLES_ALL);
+    if (!g_regex_match_simple("vitest\\S* run\\b|--run\\b", suite->revealed, G_REGEX_RAW, 0))
+        g_string_append(line, " --run");
+    g_string_append_printf(line, " --maxWorkers=%u", condition_workers(condition));
+    return g_string_free(line, FALSE);
+}
+
+const Runner vitest_runner = {
+    .name = "vitest",
+    .pattern = NODE_PROGRAM("vitest"),
+    .propose = propose,
+    .abilities = NODE_ABILITIES,
+    .caches = node_caches,
+    .litter = node_litter,
+    .open = node_open,
+    .prepare = node_prepare,
+    .collect = node_collect,
+    .repro = repro,
+};
