@@ -98,3 +98,13 @@ def test_the_program_works_when_copied_alone(project, tmp_path):
     project.run(copy, "hunt", "--runs", 2, "--", "true", exits=0)
     libraries = project.run("ldd", copy).stdout
     assert not re.search("glib|jansson|expat|sqlite|pcre", libraries)
+
+
+def test_doctor_says_what_works_and_how_to_get_the_rest(project):
+    project.write("package.json", '{"scripts": {"test": "pytest"}}')
+    checks = {check["name"]: check for check in project.report("doctor", exits=0)["checks"]}
+    assert all(checks[name]["works"] for name in ("timezone", "clock", "delays", "node-test"))
+    assert "`npm test`, through the pytest adapter" in checks["this project"]["detail"]
+    assert not checks["playwright"]["works"]
+    assert "npm install" in checks["playwright"]["detail"]
+    assert "install tzdata" in project.jostle("doctor", env={"TZDIR": "/nowhere"}).stdout
