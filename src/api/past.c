@@ -1,6 +1,7 @@
 #include "api/past.h"
 
 #include "api/saved.h"
+#include "api/shards.h"
 #include "history/origin.h"
 #include "results/results.h"
 
@@ -66,6 +67,7 @@ typedef struct {
     Findings *findings;
     GPtrArray *notes;
     GPtrArray *provoked; /* reports whose runs are used only if there are no natural ones */
+    GPtrArray *shards;   /* reports that are merged once all have been read */
     guint inputs;
     gboolean one_code; /* whether all the runs so far tested the same code */
     gint64 last_time;
@@ -100,16 +102,35 @@ static void take_runs(Gathering *gathering, const json_t *report, const char *pa
         findings->stopped = g_strdup(json_text_at(report, "stopped"));
 }
 
+/* A report beside result files tells of the same runs, so then only its diagnoses are new. */
+static void take_report(Gathering *gathering, json_t *report, const char *path, gboolean with_runs)
+{
+    take_diagnoses(gathering->findings, report);
+    if (is_provoked(report))
+        g_ptr_array_add(gathering->provoked, json_incref(report));
+    else if (with_runs)
+        take_runs(gathering, report, path);
+}
+
+static gboolean take_shards(Gathering *gathering, GError **error)
+{
+    if (gathering->shards->len == 0)
+        return TRUE;
+    g_autoptr(json_t) whole = shards_merge(gathering->shards, gathering->notes, error);
+    if (whole)
+        take_report(gathering, whole, NULL, TRUE);
+    return whole != NULL;
+}
+
 static gboolean gather(const Input *input, gpointer data, G_GNUC_UNUSED GError **error)
 {
     Gathering *gathering = data;
     for (guint i = 0; i < input->reports->len; i++) {
         json_t *report = input->reports->pdata[i];
-        take_diagnoses(gathering->findings, report);
-        if (is_provoked(report))
-            g_ptr_array_add(gathering->provoked, json_incref(report));
-        else if (!input->run)
-            take_runs(gathering, report, input->path);
+        if (report_is_shard(report))
+            g_ptr_array_add(gathering->shards, json_incref(report));
+        else
+            take_report(gathering, report, input->path, !input->run);
     }
     if (!input->run)
         return TRUE;
@@ -135,9 +156,11 @@ Findings *findings_from_files(const char *command, const Inputs *inputs, gboolea
 {
     g_autoptr(Findings) findings = findings_new(command);
     g_autoptr(GPtrArray) provoked = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
-    Gathering gathering = {findings, inputs->notes, provoked,
+    g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    Gathering gathering = {findings, inputs->notes, provoked, shards,
                            .warned = same_commit || !inputs->notes};
-    if (!inputs_read(inputs, findings->tests, gather, &gathering, error))
+    if (!inputs_read(inputs, findings->tests, gather, &gathering, error) ||
+        !take_shards(&gathering, error))
         return NULL;
     findings->provoked = gathering.inputs == 0;
     for (guint i = 0; findings->provoked && i < provoked->len; i++)

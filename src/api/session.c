@@ -1,6 +1,7 @@
 #include "api/session.h"
 
 #include "api/saved.h"
+#include "history/origin.h"
 #include "runners/generic.h"
 #include "system/error.h"
 #include "system/json.h"
@@ -98,8 +99,36 @@ static gboolean choose_lab_options(const Session *session, const SessionRequest 
         .warm = request->varies && !request->only,
         .only = session->only,
         .program = request->program,
+        .cancel = request->cancel,
         .observer = request->observer,
     };
+    return TRUE;
+}
+
+static gboolean choose_shard(const SessionRequest *request, Findings *findings, GError **error)
+{
+    const char *text = json_text_at(request->options, "shard");
+    if (!text)
+        return TRUE;
+    g_auto(GStrv) halves = g_strsplit(text, "/", 2);
+    guint64 index = 0, count = 0;
+    if (g_strv_length(halves) != 2 ||
+        !g_ascii_string_to_unsigned(halves[1], 10, 1, MOST_SHARDS, &count, NULL) ||
+        !g_ascii_string_to_unsigned(halves[0], 10, 1, count, &index, NULL))
+        return fail_usage(error, "--shard takes I/N, with I from 1 to N, such as 2/4; not '%s'",
+                          text);
+    if (count > number_or(request->options, "runs", DEFAULT_HUNT_RUNS))
+        return fail_usage(error, "--shard %s leaves some shards without a run; raise --runs", text);
+    findings->shard = (Shard){(guint)index - 1, (guint)count};
+    if (json_object_get(request->options, "seed"))
+        return TRUE;
+
+    /* Every machine must come to the same seed without being told. */
+    g_auto(Origin) origin = {0};
+    origin_detect(request->project, &origin);
+    if (!origin.commit)
+        return fail_usage(error, "outside a git repository, give every shard the same --seed");
+    findings->base_seed = g_str_hash(origin.commit);
     return TRUE;
 }
 
@@ -113,6 +142,8 @@ Session *session_open(const SessionRequest *request, GError **error)
     g_autoptr(Session) session = g_new0(Session, 1);
     Findings *findings = session->findings = findings_new(request->command);
     findings->base_seed = (guint32)number_or(request->options, "seed", g_random_int());
+    if (!choose_shard(request, findings, error))
+        return NULL;
     for (char **id = request->only; id && *id; id++) {
         if (!session->only)
             session->only = g_array_new(FALSE, FALSE, sizeof(TestIndex));
@@ -125,8 +156,11 @@ Session *session_open(const SessionRequest *request, GError **error)
         !(session->suite = session_find_suite(request, findings->tests, error)))
         return NULL;
     session->recording = recording_begin(request->project, request->command, findings->tests);
+    /* Plain reruns lose nothing to sharding: each shard's first run is its plain one. */
+    guint32 plain_seed =
+        seed_derive(findings->base_seed, request->varies ? 0 : findings->shard.index);
     session->local =
-        local_lab_open(session->suite, &options, findings->base_seed, request->plain_log, error);
+        local_lab_open(session->suite, &options, plain_seed, request->plain_log, error);
     if (!session->local)
         return NULL;
 
@@ -155,7 +189,7 @@ void session_free(Session *session)
     g_clear_pointer(&session->local, local_lab_free);
     g_clear_pointer(&session->suite, suite_free);
     g_clear_pointer(&session->only, g_array_unref);
-    findings_free(session->findings);
+    g_clear_pointer(&session->findings, findings_free);
     g_strfreev(session->factors);
     g_free(session);
 }

@@ -15,6 +15,7 @@ typedef struct {
     gboolean varies;     /* whether to make factors ready: those that the options allow */
     GStrv only;          /* ids for the plain run; NULL for the whole suite */
     const char *plain_log;
+    Cancel *cancel; /* or NULL */
     Observer observer;
 } SessionRequest;
 

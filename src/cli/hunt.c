@@ -17,6 +17,7 @@ static int hunt(const Args *args, GError **error)
 static const Flag flags[] = {
     {"runs", 'r', FLAG_COUNT, "N", "Varied runs after the plain one (default: 20)"},
     FACTOR_FLAGS,
+    SHARD_FLAG,
     {"exclude", 'e', FLAG_TEXTS, "GLOB", "Source files to keep free of delays"},
     {0},
 };

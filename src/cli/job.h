@@ -18,6 +18,11 @@ extern const Flag findings_flags[]; /* --format, --output and --fail-on */
         "skip-factors", 0, FLAG_TEXTS, "A,B", "Do not vary these"                                  \
     }
 
+#define SHARD_FLAG                                                                                 \
+    {                                                                                              \
+        "shard", 0, FLAG_TEXT, "I/N", "Take this share of the runs; 'analyze' merges the JSON"     \
+    }
+
 typedef struct {
     const Args *args;
     Output output;

@@ -65,12 +65,13 @@ static int run(const Args *args, GError **error)
     }
     g_autofree char *plain_log = folder ? run_file(folder, 0, "log") : NULL;
     job.request.plain_log = plain_log;
+    json_object_set_new(args->values, "runs",
+                        json_integer(args_number(args, "runs", DEFAULT_RUNS)));
     if (!job_open(&job, error))
         return EXIT_ERROR;
 
     Keeper keeper = {folder, job.session};
     Search *search = &job.session->search;
-    search->runs = args_number(args, "runs", DEFAULT_RUNS);
     search->log_path = folder ? log_path : NULL;
     search->on_run = folder ? keep_junit : NULL;
     search->data = &keeper;
@@ -80,6 +81,7 @@ static int run(const Args *args, GError **error)
 
 static const Flag flags[] = {
     {"runs", 'r', FLAG_COUNT, "N", "How many times (default: 10)"},
+    SHARD_FLAG,
     {"out-dir", 0, FLAG_TEXT, "DIR", "For each run's log and JUnit file (default: .jostle/runs)"},
     {0},
 };

@@ -31,6 +31,8 @@ typedef struct {
 struct Factor {
     const char *name; /* "timezone" */
     Verdict verdict;
+    const char
+        *fix;      /* optional: how to mend what it exposes, if the verdict's advice does not fit */
     Ability needs; /* any one of these */
     gboolean needs_preload;
     /* Whether a forked trial honours a value. It gets the trial's environment and nothing else. */

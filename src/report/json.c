@@ -196,6 +196,12 @@ void report_json(GString *out, const Findings *findings)
     json_put_whole(out, "baseSeed", findings->base_seed);
     json_put_whole(out, "trials", findings->trials);
     json_put_bool(out, "provoked", findings->provoked);
+    if (findings->shard.count > 0) {
+        json_put_open(out, "shard", '{');
+        json_put_whole(out, "index", findings->shard.index + 1);
+        json_put_whole(out, "count", findings->shard.count);
+        json_put_close(out, '}');
+    }
     json_put_text(out, "stopped", findings->stopped);
     json_put_line(out, 1);
     json_put_value(out, "testCommand", findings->test_command);

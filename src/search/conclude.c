@@ -95,7 +95,8 @@ static Diagnosis *diagnosis_of(const Inquiry *inquiry, const Contrast *contrast)
 
 static void add_next_steps(Diagnosis *diagnosis)
 {
-    g_ptr_array_add(diagnosis->next_steps, g_strdup(advice_fix(diagnosis->verdict)));
+    if (diagnosis->next_steps->len == 0)
+        g_ptr_array_add(diagnosis->next_steps, g_strdup(advice_fix(diagnosis->verdict)));
     if (!diagnosis->repro)
         return;
     GString *step = g_string_new("Then prove the fix: jostle repro --fixed");
@@ -158,6 +159,8 @@ static gboolean name_factor(const Inquiry *inquiry, const Contrast *contrast,
 
     add_verdict(diagnosis, factor->verdict);
     diagnosis->natural |= factor->varies_by_itself;
+    if (factor->fix)
+        g_ptr_array_add(diagnosis->next_steps, g_strdup(factor->fix));
     if (failing && factor->culprits)
         factor->culprits(open->state, failing, inquiry->witness, diagnosis->culprits);
     else if (failing)
@@ -178,10 +181,7 @@ Diagnosis *conclude_cause(const Inquiry *inquiry, const Contrast *contrast)
                             condition_workers(contrast->failing) <= 1;
         /* The failure comes and goes with this factor held still, so it is no part of the cause. */
         if (!name_factor(inquiry, contrast, lab_factor_at(lab, i), diagnosis) && !by_order)
-            g_ptr_array_add(g_hash_table_contains(inquiry->survey->varied, name)
-                                ? diagnosis->ruled_out
-                                : diagnosis->not_tested,
-                            g_strdup(name));
+            g_ptr_array_add(diagnosis->ruled_out, g_strdup(name));
     }
     if (inquiry->failure->kind == FAILURE_CRASH)
         add_verdict(diagnosis, VERDICT_HOST_CRASH);

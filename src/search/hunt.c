@@ -26,10 +26,10 @@ static void run_survey(Survey *survey)
 {
     const Search *search = survey->search;
     g_autoptr(GArray) trials = trials_new();
-    for (guint index = 0; index < search->runs && survey->tests->len > 0; index++) {
-        Trial trial = {survey_settings(survey, index),
-                       .log_path =
-                           search->log_path ? search->log_path(index + 1, search->data) : NULL};
+    Shard shard = search->findings->shard;
+    for (guint nth = 0; shard_run(shard, nth) < search->runs && survey->tests->len > 0; nth++) {
+        guint index = shard_run(shard, nth);
+        Trial trial = {survey_settings(survey, index)};
         trial.condition->tests = survey_order(survey, index);
         g_array_append_val(trials, trial);
     }
@@ -60,10 +60,10 @@ void search_hunt(const Search *search)
         g_ptr_array_add(search->findings->diagnoses, g_steal_pointer(&diagnosis));
         diagnose_other_failures(survey, test, suspects, search->findings->diagnoses);
     }
-    guint runs = survey->samples->len;
+    guint runs = search->findings->shard.count ? search->runs + 1 : survey->samples->len;
     g_ptr_array_add(
         search->findings->limits,
         g_strdup_printf("A test that fails by chance less than %.0f%% of the time could "
-                        "have passed all %u runs.",
+                        "have passed %u runs.",
                         100 * rate_that_could_hide(runs), runs));
 }

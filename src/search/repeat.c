@@ -66,7 +66,8 @@ static GArray *unconfirmed(const Repeat *repeat, guint reruns)
     GArray *tests = g_array_new(FALSE, FALSE, sizeof(TestIndex));
     for (TestIndex test = 0; test < repeat->failures->len; test++) {
         const Failures *failures = &g_array_index(repeat->failures, Failures, test);
-        double rate = (double)failures->failed_beside_others / (repeat->search->runs + 1);
+        double rate = (double)failures->failed_beside_others /
+                      (evidence_run_count(repeat->search->findings->evidence) + 1);
         if (rate > 0 && !failures->failed_alone && reruns < 2 + trials_to_see(rate, 0.01))
             g_array_append_val(tests, test);
     }
@@ -110,10 +111,11 @@ void search_repeat(const Search *search)
     search_remember(search, search->plain, FALSE);
 
     g_autoptr(GArray) trials = trials_new();
-    for (guint index = 1; index < search->runs; index++) {
+    Shard shard = search->findings->shard;
+    for (guint nth = 1; shard_run(shard, nth) < search->runs; nth++) {
         Trial trial = {condition_new(),
-                       .log_path = search->log_path ? search->log_path(index, search->data) : NULL};
-        trial.condition->seed = seed_derive(search->findings->base_seed, index);
+                       .log_path = search->log_path ? search->log_path(nth, search->data) : NULL};
+        trial.condition->seed = seed_derive(search->findings->base_seed, shard_run(shard, nth));
         g_array_append_val(trials, trial);
     }
     lab_phase(search->lab, trials->len, "Rerunning");

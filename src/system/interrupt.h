@@ -11,3 +11,14 @@ int interrupt_signal(void);
 
 /* Becomes readable, and stays so, at that request. -1 before interrupt_catch(). */
 int interrupt_fd(void);
+
+/* The same for one piece of work, in a program whose signals are not ours. The two questions take
+ * NULL, which is never cancelled. */
+typedef struct Cancel Cancel;
+
+Cancel *cancel_new(void);
+void cancel_free(Cancel *cancel);
+/* Safe in a signal handler. */
+void cancel_request(Cancel *cancel);
+gboolean cancel_is_requested(const Cancel *cancel);
+int cancel_fd(const Cancel *cancel);

@@ -13,10 +13,15 @@
 /* The second pass must see the first as past, even by a clock that counts whole seconds. */
 #define PAUSE_BETWEEN_PASSES_US 1100000
 
+static gboolean is_interrupted(const LocalLab *local)
+{
+    return interrupt_signal() || cancel_is_requested(local->options.cancel);
+}
+
 static void stop_lab(LocalLab *local, const GError *error)
 {
     g_mutex_lock(&local->lock);
-    if (!local->lab.stopped && interrupt_signal()) {
+    if (!local->lab.stopped && is_interrupted(local)) {
         local->lab.stopped = g_strdup("interrupted");
     } else if (!local->lab.stopped && error) {
         local->lab.stopped = g_strdup(error->message);
@@ -30,7 +35,7 @@ static void stop_lab(LocalLab *local, const GError *error)
 
 static gboolean is_over(LocalLab *local)
 {
-    return g_atomic_pointer_get(&local->lab.stopped) || interrupt_signal() ||
+    return g_atomic_pointer_get(&local->lab.stopped) || is_interrupted(local) ||
            g_get_monotonic_time() >= local->deadline_us;
 }
 
@@ -137,7 +142,7 @@ static gboolean run_fresh(const Flight *flight, OutputLog *log, GError **error)
 
     gboolean ended = FALSE;
     gboolean cut_short = FALSE;
-    while (!ended && !cut_short && !interrupt_signal() &&
+    while (!ended && !cut_short && !is_interrupted(flight->local) &&
            g_get_monotonic_time() < flight->deadline_us) {
         gint64 until =
             flight->how->reach ? g_get_monotonic_time() + LOOKOUT_INTERVAL_US : G_MAXINT64;
@@ -160,6 +165,7 @@ static gboolean run_once(const Flight *flight, gboolean forked, GError **error)
     g_autoptr(OutputLog) log = output_log_open(path, error);
     if (!log)
         return FALSE;
+    output_log_stop_at(log, cancel_fd(flight->local->options.cancel));
     return forked ? warm_server_run(flight->local->server, launch, log, flight->deadline_us,
                                     &flight->attempt->end)
                   : run_fresh(flight, log, error);
@@ -171,7 +177,7 @@ static GPtrArray *run_earlier_pass(Flight *flight, GError **error)
     if (!run_once(flight, FALSE, error))
         return NULL;
     g_autoptr(GPtrArray) left = workspace_written_files(flight->workspace);
-    g_usleep(interrupt_signal() ? 0 : PAUSE_BETWEEN_PASSES_US);
+    g_usleep(is_interrupted(flight->local) ? 0 : PAUSE_BETWEEN_PASSES_US);
     flight->deadline_us =
         MIN(flight->deadline_us + PAUSE_BETWEEN_PASSES_US, flight->local->deadline_us);
 

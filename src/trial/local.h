@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runners/suite.h"
+#include "system/interrupt.h"
 #include "trial/lab.h"
 #include "trial/warm.h"
 #include "trial/workspace.h"
@@ -21,6 +22,7 @@ typedef struct {
     gboolean warm;       /* whether any trial will be content with a fork */
     GArray *only;        /* of TestIndex: the plain run has just these tests, where it can */
     const char *program; /* how a shell line calls jostle */
+    Cancel *cancel;      /* or NULL */
     Observer observer;
 } LabOptions;
 

@@ -15,7 +15,7 @@ struct OutputLog {
     int pipe[2];
     gsize written;
     GString *tail;
-    int echo_fd;
+    int echo_fd, stop_fd;
 };
 
 OutputLog *output_log_open(const char *path, GError **error)
@@ -30,13 +30,19 @@ OutputLog *output_log_open(const char *path, GError **error)
     }
     g_unix_set_fd_nonblocking(ends[0], TRUE, NULL);
     OutputLog *log = g_new(OutputLog, 1);
-    *log = (OutputLog){file, {ends[0], ends[1]}, .tail = g_string_new(NULL), .echo_fd = -1};
+    *log = (OutputLog){
+        file, {ends[0], ends[1]}, .tail = g_string_new(NULL), .echo_fd = -1, .stop_fd = -1};
     return log;
 }
 
 int output_log_fd(const OutputLog *log)
 {
     return log->pipe[1];
+}
+
+void output_log_stop_at(OutputLog *log, int fd)
+{
+    log->stop_fd = fd;
 }
 
 void output_log_echo(OutputLog *log, int fd)
@@ -65,10 +71,11 @@ static void carry(OutputLog *log)
 
 gboolean output_log_pump(OutputLog *log, int end_fd, gint64 deadline_us)
 {
-    struct pollfd watched[] = {{log->pipe[0], POLLIN}, {end_fd, POLLIN}, {interrupt_fd(), POLLIN}};
+    struct pollfd watched[] = {
+        {log->pipe[0], POLLIN}, {end_fd, POLLIN}, {log->stop_fd, POLLIN}, {interrupt_fd(), POLLIN}};
     for (;;) {
         gint64 left_ms = (deadline_us - g_get_monotonic_time() + 999) / 1000;
-        if (left_ms <= 0 || interrupt_signal())
+        if (left_ms <= 0 || watched[2].revents || interrupt_signal())
             return FALSE;
         if (poll(watched, G_N_ELEMENTS(watched), (int)MIN(left_ms, G_MAXINT)) <= 0)
             continue;

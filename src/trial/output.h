@@ -12,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputLog, output_log_close)
 
 /* For the trial to write to. */
 int output_log_fd(const OutputLog *log);
+/* Makes pumping stop when this descriptor is readable, as it does at Ctrl-C. */
+void output_log_stop_at(OutputLog *log, int fd);
 /* Also passes everything on to this descriptor. */
 void output_log_echo(OutputLog *log, int fd);
 

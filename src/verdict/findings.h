@@ -2,6 +2,7 @@
 
 #include "model/diagnosis.h"
 #include "model/evidence.h"
+#include "model/shard.h"
 
 typedef struct Analysis Analysis;
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *command; /* "hunt" */
     guint32 base_seed;
     guint trials;
+    Shard shard;
     TestTable *tests;
     Evidence *evidence;
     Analysis *analysis;   /* NULL until findings_analyse() */

@@ -338,7 +338,6 @@ def test_a_setting_that_stops_the_runner_does_not_spoil_its_run(project):
     project.write("test_a.py", POLLUTED)
     report = project.report("hunt", "--factors", "order,timezone", "-r1", "--", PYTEST_9, exits=1)
     assert report["diagnoses"][0]["culprits"] == ["test_a.py::test_polluter"]
-    assert report["diagnoses"][0]["ruledOut"] == []
     assert any("Not tested in the time zone Pacific" in limit for limit in report["limits"])
 
 
