@@ -23,6 +23,7 @@ typedef struct {
     GCond turn_changed;
     guint turn;
     guint reports;
+    gboolean overlap;   /* whether any test is in two runs */
     GPtrArray *skipped; /* why, for each file */
     GError *error;
 } Shared;
@@ -185,8 +186,9 @@ static TestIndex add_masked(const Shared *shared, const char *id)
 }
 
 /* `indexes` is by the thread's own TestIndex, which counts up in the order first seen. */
-static void renumber(Run *run, TestTable *own, const Shared *shared, GArray *indexes)
+static void renumber(Run *run, TestTable *own, Shared *shared, GArray *indexes)
 {
+    guint seen_before = test_table_size(shared->tests);
     g_array_set_size(indexes, test_table_size(own));
     for (guint i = 0; i < run->outcomes->len; i++) {
         TestIndex *test = &run_outcome(run, i)->test;
@@ -194,6 +196,7 @@ static void renumber(Run *run, TestTable *own, const Shared *shared, GArray *ind
         if (!*known)
             *known = 1 + add_masked(shared, test_table_id(own, *test));
         *test = *known - 1;
+        shared->overlap |= *test < seen_before;
     }
 }
 
@@ -217,6 +220,7 @@ static void work(G_GNUC_UNUSED guint thread, gpointer data)
         if (input->run && !input->run->parsed)
             g_ptr_array_add(read.skipped, g_strdup(input->run->problem));
         g_ptr_array_extend_and_steal(shared->skipped, read.skipped);
+        shared->overlap |= input->reports->len > 0;
         shared->turn++;
         g_cond_broadcast(&shared->turn_changed);
         g_mutex_unlock(&shared->lock);
@@ -273,6 +277,10 @@ gboolean inputs_read(const Inputs *inputs, TestTable *tests,
         return fail_usage(error, "%s", (char *)skipped->pdata[0]);
     if (inputs->notes)
         note_skipped(skipped, inputs->notes);
+    if (inputs->notes && shared.reports > 1 && !shared.overlap)
+        g_ptr_array_add(inputs->notes,
+                        g_strdup("each file was taken as a run, but no test is in two of them; if "
+                                 "they are parts of one run, give their folder instead"));
     return shared.reports > 0 ||
            fail_usage(error,
                       "there is no test report here; 'jostle analyze --help' lists the formats");

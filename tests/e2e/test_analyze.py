@@ -132,6 +132,12 @@ def test_a_folder_is_one_run_and_a_stray_is_named_and_skipped(project):
     assert "'gone.xml'" in project.jostle("analyze", "one", "gone.xml", exits=2).stderr
 
 
+def test_shards_given_as_runs_are_pointed_out(project):
+    shards = write_runs(project, {"a": "P-", "b": "-P"})
+    assert "give their folder" in project.jostle("analyze", *shards).stderr
+    assert project.jostle("analyze", *write_runs(project, {"a": "PP"})).stderr == ""
+
+
 def test_tap_files_in_a_folder_keep_their_tests_apart(project):
     project.write("run/a.tap", "1..1\nok 1\n")
     project.write("run/b.tap", "1..1\nnot ok 1\n")
