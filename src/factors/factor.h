@@ -52,6 +52,9 @@ struct Factor {
     const char *(*solo)(gpointer state);
     /* Optional. The value that the machine has now, to name when that is the failing side. */
     char *(*current)(gpointer state);
+    /* Optional. A value with all of this one's machinery and none of its effect, for the control.
+     */
+    char *(*inert)(gpointer state, const char *value);
     /* Optional. Gentler or plainer values to try in place of one that fails, best first. */
     GStrv (*gentler)(gpointer state, const char *value);
     /* Optional, as a pair: for a value made of parts, such as delay sites, that the minimiser can

@@ -59,6 +59,13 @@ static void set_sides(const Inquiry *inquiry, const Condition *changed, Contrast
     if (condition_workers(changed) > 1 && changed->tests && changed->setting_count == 1)
         condition_set_tests(control, (TestIndex *)changed->tests->data, changed->tests->len);
     gboolean changed_fails = inquiry->wanted == STATUS_FAILED;
+    for (guint i = 0; changed_fails && i < changed->setting_count; i++) {
+        const OpenFactor *open = lab_factor(inquiry->lab, changed->settings[i].factor);
+        g_autofree char *inert = open->factor->inert
+                                     ? open->factor->inert(open->state, changed->settings[i].value)
+                                     : NULL;
+        condition_set(control, open->factor->name, inert);
+    }
     contrast->failing = changed_fails ? condition_copy(changed) : control;
     contrast->passing = changed_fails ? control : condition_copy(changed);
 }
@@ -123,8 +130,12 @@ static gboolean prove(Inquiry *inquiry, Condition **changed, const GArray *other
             return FALSE;
         set_sides(inquiry, *changed, contrast);
         g_autoptr(GHashTable) riders = find_riders(inquiry, *changed, others);
-        if (!confirm_measure(inquiry, contrast, riders))
+        if (!confirm_measure(inquiry, contrast, riders)) {
+            inquiry->our_fault =
+                inquiry->alone.failed == 0 && contrast->passing->setting_count > 0 &&
+                contrast->passing_tally.failed > 0 && contrast->passing_tally.passed == 0;
             return FALSE;
+        }
 
         /* If the effect is less sure than the search took it to be, a bystander may have stayed. */
         Tally effect =
@@ -339,12 +350,12 @@ static gboolean fails_alone_too(Inquiry *inquiry, Contrast *shown)
 }
 
 Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, const GArray *others,
-                    gboolean *doubted)
+                    const char **doubt)
 {
     g_auto(Inquiry) inquiry = {0};
     inquiry_init(&inquiry, survey, test, failure_to_explain(survey, test, expected));
     g_auto(Contrast) contrast = {0};
-    *doubted = FALSE;
+    *doubt = NULL;
     if (!inquiry.failure)
         return conclude_without_cause(
             &inquiry, inquiry.lab->stopped ? VERDICT_INCONCLUSIVE : VERDICT_NOT_REPRODUCED,
@@ -359,9 +370,14 @@ Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, con
                          !sample_showing(&inquiry, STATUS_PASSED, 0);
         if (!hangs && explain(&inquiry, others, &contrast, &closest))
             return conclude_cause(&inquiry, &contrast);
-        find_any_repro(&inquiry, closest, &contrast);
+        if (!inquiry.our_fault)
+            find_any_repro(&inquiry, closest, &contrast);
     }
-    *doubted = !inquiry.failed_without_company && !inquiry.lab->stopped;
+    if (inquiry.our_fault)
+        *doubt = "it fails when jostle rewrites the source, even with no delay, so that says "
+                 "nothing of the test";
+    else if (!inquiry.failed_without_company && !inquiry.lab->stopped)
+        *doubt = "it failed only while other trials ran beside it, and never alone";
     return conclude_without_cause(&inquiry, verdict_without_cause(&inquiry, &contrast), &contrast);
 }
 

@@ -6,7 +6,7 @@
  * are tests still to be diagnosed, which may share this one's trials; it may be NULL. Sets
  * `doubted` if the test never failed but beside other trials. */
 Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, const GArray *others,
-                    gboolean *doubted);
+                    const char **doubt);
 
 /* A test can fail in several ways, each with its own cause. Adds a diagnosis for those of its other
  * failures whose causes differ from the last one in `diagnoses`. */

@@ -50,11 +50,10 @@ void search_hunt(const Search *search)
         if (!lab->stopped)
             lab_phase(lab, 0, "Diagnosing %u of %u: %s", done, total,
                       test_table_id(lab->tests, test));
-        gboolean doubted = FALSE;
-        g_autoptr(Diagnosis) diagnosis = diagnose(survey, test, NULL, suspects, &doubted);
-        if (doubted) {
-            evidence_doubt(search->findings->evidence, test,
-                           "it failed only while other trials ran beside it, and never alone");
+        const char *doubt = NULL;
+        g_autoptr(Diagnosis) diagnosis = diagnose(survey, test, NULL, suspects, &doubt);
+        if (doubt) {
+            evidence_doubt(search->findings->evidence, test, doubt);
             continue;
         }
         g_ptr_array_add(search->findings->diagnoses, g_steal_pointer(&diagnosis));

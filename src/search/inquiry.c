@@ -39,7 +39,8 @@ void inquiry_clear(Inquiry *inquiry)
 
 gboolean inquiry_is_spent(const Inquiry *inquiry)
 {
-    return inquiry->lab->stopped || inquiry->lab->trials >= inquiry->last_trial;
+    return inquiry->lab->stopped || inquiry->our_fault ||
+           inquiry->lab->trials >= inquiry->last_trial;
 }
 
 Condition *inquiry_alone(const Inquiry *inquiry)

@@ -16,6 +16,7 @@ typedef struct {
     Tally alone;       /* every fresh trial of it alone, with every factor neutral */
     gboolean may_fork; /* FALSE once forks have disagreed with fresh processes */
     gboolean failed_without_company;
+    gboolean our_fault; /* it fails under a factor's machinery, even with the effect switched off */
     gboolean reproduced; /* whether it has failed in any trial of the inquiry's own */
     Run *witness;        /* the latest run in which it did */
 

@@ -122,14 +122,16 @@ void search_investigate(const Search *search, TestIndex test, const Run *seen)
 
     lab_phase(lab, 0, "Diagnosing");
     guint flipped_at = has_flipped(&work) ? lab->trials : 0;
-    gboolean doubted = FALSE;
-    Diagnosis *diagnosis = diagnose(survey, test, expected, NULL, &doubted);
+    const char *doubt = NULL;
+    Diagnosis *diagnosis = diagnose(survey, test, expected, NULL, &doubt);
     /* It flipped before the factors had their turn, and one of them may make it fail reliably. */
     if (diagnosis->verdict == VERDICT_INCONCLUSIVE && !hangs &&
         look_further(&work, search->runs, FALSE)) {
         diagnosis_free(diagnosis);
-        diagnosis = diagnose(survey, test, expected, NULL, &doubted);
+        diagnosis = diagnose(survey, test, expected, NULL, &doubt);
     }
+    if (doubt)
+        g_ptr_array_add(search->findings->limits, g_strdup_printf("Take care: %s.", doubt));
     diagnosis->trials = lab->trials - flipped_at;
     if (expected && diagnosis->signature && !g_str_equal(diagnosis->signature, expected->signature))
         g_ptr_array_add(search->findings->limits,
