@@ -24,7 +24,8 @@ typedef struct {
 
 static gboolean open_locales(const FactorContext *context, gpointer *state, GError **error)
 {
-    static const char *const with_icu[] = {"jest", "vitest", "mocha", "node", "dotnet", NULL};
+    static const char *const with_icu[] = {"jest",      "vitest", "mocha", "ava",
+                                           "node-test", "dotnet", NULL};
     g_autofree char *localedef = g_find_program_in_path("localedef");
     if (!localedef)
         return fail_unusable(error, "localedef is not installed");
