@@ -1,0 +1,198 @@
+#include "quarantine/list.h"
+
+#include "quarantine/entry.h"
+#include "system/error.h"
+#include "system/files.h"
+
+#define VERSION 1
+#define SIZE_LIMIT ((gsize)16 << 20)
+#define NEW_HEADER "{\"version\": 1, \"maxEntries\": 100}"
+
+/* Whole lines of the file: an entry, the header, a comment or a gap. */
+typedef struct {
+    char *text;
+    json_t *entry;   /* or NULL */
+    json_t *as_read; /* the entry as `text` has it */
+} Piece;
+
+struct List {
+    char *path;
+    char *text; /* as read */
+    const char *line_end;
+    GPtrArray *pieces;
+    GHashTable *entry_of;
+    json_int_t most_entries; /* 0 for any number */
+    gboolean has_header;
+};
+
+static void piece_free(gpointer data)
+{
+    Piece *piece = data;
+    g_free(piece->text);
+    json_decref(piece->entry);
+    json_decref(piece->as_read);
+    g_free(piece);
+}
+
+/* Takes `text` and `entry`. */
+static json_t *insert_piece(List *list, int position, char *text, json_t *entry)
+{
+    Piece *piece = g_new(Piece, 1);
+    *piece = (Piece){text, entry, json_deep_copy(entry)};
+    g_ptr_array_insert(list->pieces, position, piece);
+    if (entry)
+        g_hash_table_insert(list->entry_of, g_strdup(entry_id(entry)), entry);
+    return entry;
+}
+
+static gboolean read_header(List *list, const json_t *header, GError **error)
+{
+    const json_t *most = json_object_get(header, "maxEntries");
+    if (json_number_value(json_object_get(header, "version")) != VERSION)
+        return fail_usage(error, "this jostle reads only \"version\": %d; is it out of date?",
+                          VERSION);
+    if (most && json_integer_value(most) < 1)
+        return fail_usage(error, "\"maxEntries\" takes a whole number, at least 1");
+    list->most_entries = json_integer_value(most);
+    list->has_header = TRUE;
+    return TRUE;
+}
+
+/* Reads what starts at `start`, up to the end of its last line. Returns that end. */
+static const char *read_piece(List *list, const char *start, const char *limit, GError **error)
+{
+    const char *at = start + strspn(start, " \t\r");
+    g_autoptr(json_t) value = NULL;
+    if (g_str_has_prefix(at, "<<<<<<<") || g_str_has_prefix(at, "=======") ||
+        g_str_has_prefix(at, ">>>>>>>")) {
+        fail_usage(error, "a merge conflict is left here; delete the markers and keep both sides");
+        return NULL;
+    }
+    if (*at && !strchr("#\n", *at) && !g_str_has_prefix(at, "//")) {
+        json_error_t problem;
+        value = json_loadb(at, limit - at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
+        at += value ? problem.position : 0;
+        at += strspn(at, " \t\r,");
+        if (!json_is_object(value) || (*at && !strchr("#\n", *at))) {
+            fail_usage(error, "expected one entry, as in {\"id\": \"...\", \"expires\": \"...\"}%s%s",
+                       value ? "" : ": ", value ? "" : problem.text);
+            return NULL;
+        }
+    }
+    const char *end = strchrnul(at, '\n');
+    end += *end == '\n';
+    gboolean is_header = json_object_get(value, "version") && !json_object_get(value, "id");
+    if (value && !(is_header ? read_header(list, value, error) : entry_check(value, error)))
+        return NULL;
+    json_t *entry = is_header ? NULL : value;
+    json_t *twin = entry ? list_find(list, entry_id(entry)) : NULL;
+    if (twin)
+        entry_merge(twin, entry);
+    else
+        insert_piece(list, -1, g_strndup(start, end - start), json_incref(entry));
+    return end;
+}
+
+List *list_load(const char *path, GError **error)
+{
+    g_autoptr(List) list = g_new0(List, 1);
+    list->path = g_strdup(path);
+    list->pieces = g_ptr_array_new_with_free_func(piece_free);
+    list->entry_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    list->text = g_file_test(path, G_FILE_TEST_EXISTS) ? file_read_text(path, SIZE_LIMIT, error)
+                                                       : g_strdup("");
+    if (!list->text)
+        return NULL;
+    list->line_end = strstr(list->text, "\r\n") ? "\r\n" : "\n";
+    const char *limit = strchr(list->text, '\0');
+    for (const char *at = list->text, *end; at < limit; at = end) {
+        if ((end = read_piece(list, at, limit, error)))
+            continue;
+        guint line = 1;
+        for (const char *before = list->text; before < at; before++)
+            line += *before == '\n';
+        g_prefix_error(error, "%s:%u: ", path, line);
+        return NULL;
+    }
+    if (!list->has_header && g_hash_table_size(list->entry_of) == 0) {
+        g_autoptr(json_t) header = json_loads(NEW_HEADER, 0, NULL);
+        list->most_entries = json_integer_value(json_object_get(header, "maxEntries"));
+    }
+    return g_steal_pointer(&list);
+}
+
+void list_free(List *list)
+{
+    g_ptr_array_unref(list->pieces);
+    g_hash_table_unref(list->entry_of);
+    g_free(list->text);
+    g_free(list->path);
+    g_free(list);
+}
+
+gboolean list_save(const List *list, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < list->pieces->len; i++) {
+        const Piece *piece = list->pieces->pdata[i];
+        if (text->len > 0 && text->str[text->len - 1] != '\n')
+            g_string_append(text, list->line_end);
+        if (piece->text && (!piece->entry || json_equal(piece->entry, piece->as_read))) {
+            g_string_append(text, piece->text);
+            continue;
+        }
+        g_autofree char *line = json_dumps(piece->entry, 0);
+        g_string_append_printf(text, "%s%s", line, list->line_end);
+    }
+    if (g_str_equal(text->str, list->text))
+        return TRUE;
+    if (!list->has_header)
+        g_string_prepend(g_string_prepend(text, list->line_end),
+                         list->most_entries ? NEW_HEADER : "{\"version\": 1}");
+    return file_write(list->path, text->str, (gssize)text->len, error);
+}
+
+GPtrArray *list_entries(const List *list)
+{
+    GPtrArray *entries = g_ptr_array_new();
+    for (guint i = 0; i < list->pieces->len; i++) {
+        const Piece *piece = list->pieces->pdata[i];
+        if (piece->entry)
+            g_ptr_array_add(entries, piece->entry);
+    }
+    return entries;
+}
+
+json_t *list_find(const List *list, const char *id)
+{
+    return g_hash_table_lookup(list->entry_of, id);
+}
+
+json_t *list_add(List *list, const char *id, GError **error)
+{
+    if (list->most_entries && g_hash_table_size(list->entry_of) >= list->most_entries) {
+        fail_usage(error, "the list is full; fix a test, or raise \"maxEntries\" in %s", list->path);
+        return NULL;
+    }
+    /* In order of id, so that two branches seldom add at one place. A comment stays with the entry
+     * below it. */
+    int position = -1;
+    for (guint i = list->pieces->len; i-- > 0;) {
+        const Piece *piece = list->pieces->pdata[i];
+        if (piece->entry && strcmp(entry_id(piece->entry), id) < 0)
+            break;
+        gboolean is_comment = !piece->entry && strchr("#/", piece->text[strspn(piece->text, " \t")]);
+        if (piece->entry || (is_comment && position == (int)i + 1))
+            position = (int)i;
+    }
+    return insert_piece(list, position, NULL, json_pack("{so}", "id", json_text(id)));
+}
+
+void list_remove(List *list, const char *id)
+{
+    const json_t *entry = list_find(list, id);
+    g_hash_table_remove(list->entry_of, id);
+    for (guint i = list->pieces->len; entry && i-- > 0;)
+        if (((const Piece *)list->pieces->pdata[i])->entry == entry)
+            g_ptr_array_remove_index(list->pieces, i);
+}
