@@ -123,9 +123,15 @@ def test_a_suite_that_the_flake_skipped_is_run(shop):
 
 
 def test_a_missed_coverage_threshold_is_not_forgiven(shop):
-    shop.write("unused.py", "a = 1\n")
-    command = ["--", PYTEST_WITH_PLUGINS, "-p", "no:randomly", "--cov=.", "--cov-fail-under=99"]
-    assert "no test failed" in gate(shop, command=command, exits=3, TOTAL="fp")["problem"]
+    shop.write(
+        "conftest.py",
+        """
+        def pytest_sessionfinish(session):
+            print("FAIL Required test coverage of 99% not reached. Total coverage: 80.00%")
+            session.exitstatus = 1
+        """,
+    )
+    assert "no test failed" in gate(shop, exits=3, TOTAL="fp")["problem"]
 
 
 def test_a_test_that_goes_missing_beside_the_flake_is_run(shop):
