@@ -1,7 +1,7 @@
 """A project whose tests fail on cue, for the tests of `quarantine` and `gate`."""
 
 import json
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 from support import PYTEST_9
 
@@ -39,7 +39,7 @@ def test_tax():
 
 
 def day(offset: int) -> str:
-    today: date = datetime.now(timezone.utc).date()
+    today: date = datetime.now(UTC).date()
     return (today + timedelta(offset)).isoformat()
 
 

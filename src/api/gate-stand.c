@@ -33,10 +33,10 @@ static char *build(Suite *suite, Launch *launch, GError **error)
     const Workspace *aside = ((const Stand *)suite->builder)->aside;
     Launch placed = *launch;
     placed.directory = launch->directory ? launch->directory : suite->project;
-    g_autofree char *moved = aside && path_is_within(placed.directory, suite->project)
-                                 ? g_strconcat(aside->directory,
-                                               placed.directory + strlen(suite->project), NULL)
-                                 : NULL;
+    g_autofree char *moved =
+        aside && path_is_within(placed.directory, suite->project)
+            ? g_strconcat(aside->directory, placed.directory + strlen(suite->project), NULL)
+            : NULL;
     placed.directory = moved ? moved : placed.directory;
     if (aside && aside->view)
         view_enter(aside->view, &placed);

@@ -104,8 +104,10 @@ Ruling *quarantine_add(const QuarantineRequest *request, char *const *tests, GEr
             if (ambiguous)
                 g_propagate_error(error, g_steal_pointer(&ambiguous));
             else
-                fail_usage(error, "no recorded test is called '%s'; give its whole id, as in "
-                                  "'tests/test_cart.py::test_total'", *tests);
+                fail_usage(error,
+                           "no recorded test is called '%s'; give its whole id, as in "
+                           "'tests/test_cart.py::test_total'",
+                           *tests);
             return NULL;
         }
         g_ptr_array_add(ids, is_id ? *tests : known->pdata[found]);

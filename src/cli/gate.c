@@ -50,7 +50,9 @@ static int gate(const Args *args, GError **error)
     fflush(log);
     if ((job.output.path || !is_text) && !ruling_write(ruling, &job.output, error))
         return EXIT_ERROR;
-    return ruling_count_blocking(ruling) ? EXIT_FOUND : ruling->problem ? EXIT_UNUSABLE : EXIT_CLEAN;
+    return ruling_count_blocking(ruling) ? EXIT_FOUND
+           : ruling->problem             ? EXIT_UNUSABLE
+                                         : EXIT_CLEAN;
 }
 
 static const Flag flags[] = {
@@ -71,10 +73,11 @@ const Command gate_command = {
     .name = "gate",
     .usage = "[flags] [-- TEST COMMAND]",
     .summary = "Run the tests in CI so that only quarantined flakes cannot fail it",
-    .description = "Runs the suite in place, with its output passed through, and records the result.\n"
-                   "It exits with 0 only if the run was complete and every failure is a known one of\n"
-                   "a quarantined test, which then passes when it is rerun. It lists the entries\n"
-                   "that have expired or can be released.",
+    .description =
+        "Runs the suite in place, with its output passed through, and records the result.\n"
+        "It exits with 0 only if the run was complete and every failure is a known one of\n"
+        "a quarantined test, which then passes when it is rerun. It lists the entries\n"
+        "that have expired or can be released.",
     .examples = "jostle gate -- npm test\n"
                 "jostle gate --output junit.xml -- pytest\n"
                 "jostle gate --retries 2 -- dotnet test\n"

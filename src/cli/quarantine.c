@@ -52,8 +52,8 @@ static Findings *find_evidence(const Args *args, const char *project, const List
     if (*args->operands && proposes(args))
         return findings_from_operands("quarantine", args, error);
     gboolean has_records = history_exists(".") || file_exists_in(".jostle", LAST_REPORT);
-    gboolean wants_records = proposes(args) ? has_records || !framework_of(args)
-                                            : has_records && is_action(args, "add");
+    gboolean wants_records =
+        proposes(args) ? has_records || !framework_of(args) : has_records && is_action(args, "add");
     return wants_records ? findings_from_window("quarantine", args, TRUE, error)
                          : quarantine_past(project, list, error);
 }
@@ -79,9 +79,10 @@ static void conclude(const Args *args, Ruling *ruling, gboolean saved)
     else if (changes)
         ruling_note(ruling, "Nothing is written yet. Add --write to update %s.", file);
     else if (ruling->remarks->len == 0 || saved)
-        ruling_note(ruling, "%s", proposes(args)        ? "There is no new flaky test to propose."
-                                  : ruling->remarks->len ? "Nothing changed."
-                                                         : "No test is in quarantine.");
+        ruling_note(ruling, "%s",
+                    proposes(args)         ? "There is no new flaky test to propose."
+                    : ruling->remarks->len ? "Nothing changed."
+                                           : "No test is in quarantine.");
 }
 
 /* With --write, the files that the commands load are written and not shown. */
@@ -137,13 +138,14 @@ const Command quarantine_command = {
     .name = "quarantine",
     .usage = "[FILES...] | add TEST... | remove TEST... | list | release",
     .summary = "List the flaky tests that must not fail the build",
-    .description = "Proposes the flaky tests from result files, oldest first, or else from the history\n"
-                   "and the last hunt. It never proposes a regression, a suspect or a test that always\n"
-                   "fails. 'jostle gate' reads the list. 'release' removes the entries that have had\n"
-                   "enough clean runs.\n"
-                   "\n"
-                   "For CI without jostle, --framework takes pytest, jest, vitest, playwright, mocha,\n"
-                   "go or dotnet.",
+    .description =
+        "Proposes the flaky tests from result files, oldest first, or else from the history\n"
+        "and the last hunt. It never proposes a regression, a suspect or a test that always\n"
+        "fails. 'jostle gate' reads the list. 'release' removes the entries that have had\n"
+        "enough clean runs.\n"
+        "\n"
+        "For CI without jostle, --framework takes pytest, jest, vitest, playwright, mocha,\n"
+        "go or dotnet.",
     .examples = "jostle quarantine --write\n"
                 "jostle quarantine --write --ticket QA-12 reports/*.xml\n"
                 "jostle quarantine add test_checkout --expires 14d\n"

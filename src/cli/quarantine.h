@@ -6,6 +6,9 @@
 
 /* What `quarantine` and `gate` share. */
 
-#define LIST_FILE_FLAG {"file", 0, FLAG_TEXT, "FILE", "The list (default: " QUARANTINE_FILE ")"}
+#define LIST_FILE_FLAG                                                                             \
+    {                                                                                              \
+        "file", 0, FLAG_TEXT, "FILE", "The list (default: " QUARANTINE_FILE ")"                    \
+    }
 
 gboolean ruling_write(const Ruling *ruling, const Output *output, GError **error);

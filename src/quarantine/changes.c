@@ -26,7 +26,8 @@ static char *git(const char *project, const char *const *argv, GError **error)
 /* `name` is as git prints it. NULL unless the file is source. */
 static GArray *add_file(Changes *changes, const char *name, const char *prefix)
 {
-    g_autofree char *bare = g_strndup(name + (*name == '"'), strcspn(name, "\t") - 2 * (*name == '"'));
+    g_autofree char *bare =
+        g_strndup(name + (*name == '"'), strcspn(name, "\t") - 2 * (*name == '"'));
     g_autofree char *path = *name == '"' ? g_strcompress(bare) : g_strdup(bare);
     if (!g_str_has_prefix(path, prefix) || !language_of(path))
         return NULL;
@@ -39,7 +40,8 @@ static void read_diff(Changes *changes, char *diff)
 {
     GArray *hunks = NULL;
     gboolean in_header = FALSE;
-    for (char *rest, *line = strtok_r(diff, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    for (char *rest, *line = strtok_r(diff, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
         if (g_str_has_prefix(line, "diff ")) {
             in_header = TRUE;
         } else if (in_header && g_str_has_prefix(line, "+++ ")) {
@@ -58,8 +60,9 @@ static void read_diff(Changes *changes, char *diff)
 
 Changes *changes_since(const char *project, const char *ref, GError **error)
 {
-    g_autofree char *base = git(
-        project, (const char *[]){"git", "merge-base", "--end-of-options", ref, "HEAD", NULL}, NULL);
+    g_autofree char *base =
+        git(project, (const char *[]){"git", "merge-base", "--end-of-options", ref, "HEAD", NULL},
+            NULL);
     if (!base) {
         fail_usage(error,
                    "git finds no commit that '%s' shares with HEAD; in CI, fetch that branch and "
@@ -75,7 +78,8 @@ Changes *changes_since(const char *project, const char *ref, GError **error)
             error);
     g_autofree char *untracked =
         diff ? git(project,
-                   (const char *[]){"git", "ls-files", "--others", "--exclude-standard", NULL}, error)
+                   (const char *[]){"git", "ls-files", "--others", "--exclude-standard", NULL},
+                   error)
              : NULL;
     if (!untracked)
         return NULL;
@@ -122,10 +126,11 @@ static void touch_lines(TestFile *file, const GArray *hunks)
         const char *start = at + strspn(at, " \t\r");
         at = strchrnul(at, '\n');
         /* A title and its decorators stand before the function that is the test. */
-        for (guint i = 1; line >= lines->first && start < at && i < file->outline->scopes->len; i++) {
+        for (guint i = 1; line >= lines->first && start < at && i < file->outline->scopes->len;
+             i++) {
             const Scope *scope = scope_at(file, i);
-            guint begin = scope->header.end ? MIN(scope->header.start, scope->span.start)
-                                            : scope->span.start;
+            guint begin =
+                scope->header.end ? MIN(scope->header.start, scope->span.start) : scope->span.start;
             file->touched[i] |= begin < at - text && start - text < scope->span.end;
         }
         at += *at == '\n';
@@ -171,8 +176,8 @@ static void name_tests(TestFile *file)
 static gboolean look_up(const TestFile *file, const char *id, gboolean *touched)
 {
     static const char *const ways[] = {
-        "^.* > (.*)$",                             /* a title */
-        "^(?:.* > )?(.*?)(?: #\\d+| \\[.*\\])+$",  /* ... with its occurrence or project */
+        "^.* > (.*)$",                               /* a title */
+        "^(?:.* > )?(.*?)(?: #\\d+| \\[.*\\])+$",    /* ... with its occurrence or project */
         "^(?:\\w+::)*(\\w+)(?:[(\\[/<].*| \\(.*)?$", /* a function, its cases and subtests */
         "^(.*)$",
     };
@@ -236,7 +241,8 @@ GPtrArray *changes_find_tests(const Changes *changes, const Run *run, TestTable 
         g_autofree char *path = g_build_filename(changes->project, name, NULL);
         gsize length = 0;
         g_autofree char *text = source_read(path, &length, NULL);
-        g_autoptr(Outline) outline = text ? outline_new(language_of(name), text, length, NULL) : NULL;
+        g_autoptr(Outline) outline =
+            text ? outline_new(language_of(name), text, length, NULL) : NULL;
         if (outline)
             find_in_file(&(TestFile){name, outline}, hunks, run, tests, wanted);
     }

@@ -2,7 +2,8 @@
 
 #include "model/run.h"
 
-/* The lines of a project's source that differ from where its branch left `ref`, committed or not. */
+/* The lines of a project's source that differ from where its branch left `ref`, committed or not.
+ */
 typedef struct Changes Changes;
 
 Changes *changes_since(const char *project, const char *ref, GError **error);

@@ -111,7 +111,8 @@ static guint reruns_allowed(const Judge *judge, const Case *found)
 
 static gboolean fails_every_build(const Case *found)
 {
-    return found->known && found->failing_builds > failures_to_call_broken(entry_rate(found->entry));
+    return found->known &&
+           found->failing_builds > failures_to_call_broken(entry_rate(found->entry));
 }
 
 static void count_miss(const Judge *judge, Case *found)
@@ -164,8 +165,9 @@ static void set_doubt(Judge *judge, const Run *run, const Status *last, const ch
     if (run->exit_code == 0)
         return;
     const char *missing = doubt ? NULL : find_missing(judge, last);
-    judge->doubt = missing ? g_strdup_printf("'%s' ran in the last clean build and not now", missing)
-                           : g_strdup(doubt);
+    judge->doubt = missing
+                       ? g_strdup_printf("'%s' ran in the last clean build and not now", missing)
+                       : g_strdup(doubt);
 }
 
 void judge_see_whole(Judge *judge, const Run *run, const char *doubt)
@@ -212,9 +214,9 @@ void judge_see_part(Judge *judge, const Run *run, Run *retried)
             continue;
         const Outcome *outcome = run_find(run, found->test);
         const Failure *failure = outcome ? outcome->failure : NULL;
-        gboolean same = failure && (found->known
-                                        ? entry_knows(found->entry, failure, judge->rules.sources)
-                                        : failure_is_alike(failure, found->failure));
+        gboolean same =
+            failure && (found->known ? entry_knows(found->entry, failure, judge->rules.sources)
+                                     : failure_is_alike(failure, found->failure));
         if (same) {
             count_miss(judge, found);
         } else if (outcome && outcome->status == STATUS_PASSED) {
@@ -290,7 +292,8 @@ static RemarkKind describe(const Case *found, gboolean red, GString *reason)
         return REMARK_NEW_FAILURE;
     }
     if (found->state == CASE_LOST && fails_every_build(found)) {
-        g_string_append_printf(reason, "failed in each of the last %u builds", found->failing_builds);
+        g_string_append_printf(reason, "failed in each of the last %u builds",
+                               found->failing_builds);
         return REMARK_BROKEN;
     }
     if (found->state == CASE_LOST || (found->state == CASE_OPEN && !red)) {

@@ -70,11 +70,13 @@ static const char *read_piece(List *list, const char *start, const char *limit, 
     }
     if (*at && !strchr("#\n", *at) && !g_str_has_prefix(at, "//")) {
         json_error_t problem;
-        value = json_loadb(at, limit - at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
+        value =
+            json_loadb(at, limit - at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
         at += value ? problem.position : 0;
         at += strspn(at, " \t\r,");
         if (!json_is_object(value) || (*at && !strchr("#\n", *at))) {
-            fail_usage(error, "expected one entry, as in {\"id\": \"...\", \"expires\": \"...\"}%s%s",
+            fail_usage(error,
+                       "expected one entry, as in {\"id\": \"...\", \"expires\": \"...\"}%s%s",
                        value ? "" : ": ", value ? "" : problem.text);
             return NULL;
         }
@@ -171,7 +173,8 @@ json_t *list_find(const List *list, const char *id)
 json_t *list_add(List *list, const char *id, GError **error)
 {
     if (list->most_entries && g_hash_table_size(list->entry_of) >= list->most_entries) {
-        fail_usage(error, "the list is full; fix a test, or raise \"maxEntries\" in %s", list->path);
+        fail_usage(error, "the list is full; fix a test, or raise \"maxEntries\" in %s",
+                   list->path);
         return NULL;
     }
     /* In order of id, so that two branches seldom add at one place. A comment stays with the entry
@@ -181,7 +184,8 @@ json_t *list_add(List *list, const char *id, GError **error)
         const Piece *piece = list->pieces->pdata[i];
         if (piece->entry && strcmp(entry_id(piece->entry), id) < 0)
             break;
-        gboolean is_comment = !piece->entry && strchr("#/", piece->text[strspn(piece->text, " \t")]);
+        gboolean is_comment =
+            !piece->entry && strchr("#/", piece->text[strspn(piece->text, " \t")]);
         if (piece->entry || (is_comment && position == (int)i + 1))
             position = (int)i;
     }

@@ -77,8 +77,10 @@ static guint runs_since_fix(const Findings *findings, const Judgement *judgement
 static char *objection(const Edit *edit, const Judgement *judgement)
 {
     static const char *const leads[STANDING_COUNT] = {
-        [STANDING_REGRESSION] = "a regression", [STANDING_FAILING] = "always failing",
-        [STANDING_NEW] = "new and failing",     [STANDING_SUSPECT] = "only a suspect",
+        [STANDING_REGRESSION] = "a regression",
+        [STANDING_FAILING] = "always failing",
+        [STANDING_NEW] = "new and failing",
+        [STANDING_SUSPECT] = "only a suspect",
         [STANDING_FIXED] = "fixed",
     };
     const char *lead = leads[judgement->reading.standing];
@@ -130,11 +132,13 @@ static void set_measures(const Edit *edit, json_t *entry, const Judgement *judge
         set_text(entry, "cause", cause);
     }
     Tally tally = judgement->tally;
-    if (json_object_get(entry, "runs") || edit->findings->provoked || !tally.failed || !tally.passed)
+    if (json_object_get(entry, "runs") || edit->findings->provoked || !tally.failed ||
+        !tally.passed)
         return;
     json_object_set_new(entry, "failed", json_integer(tally.failed));
     json_object_set_new(entry, "runs", json_integer(tally_total(tally)));
-    set_text(entry, "variant", judgement->variant && *judgement->variant ? judgement->variant : NULL);
+    set_text(entry, "variant",
+             judgement->variant && *judgement->variant ? judgement->variant : NULL);
 }
 
 static void learn_all(const Edit *edit, json_t *entry, const GPtrArray *signatures)
@@ -202,8 +206,8 @@ gboolean propose_one(const Edit *edit, const char *id, const json_t *given, GErr
         return FALSE;
 
     /* Renewing an entry must not let in a break that came since. */
-    gboolean renews = before && (edit->expires || edit->owner || edit->ticket ||
-                                 !entry_is_live(before));
+    gboolean renews =
+        before && (edit->expires || edit->owner || edit->ticket || !entry_is_live(before));
     g_autoptr(GPtrArray) signatures =
         judgement && !given ? signatures_of(findings, judgement, !renews) : g_ptr_array_new();
     for (gsize i = 0; i < json_array_size(given); i++)

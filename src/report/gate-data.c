@@ -40,7 +40,8 @@ static json_t *gate_to_json(const Ruling *ruling)
 
 void ruling_render_json(GString *out, const Ruling *ruling)
 {
-    g_autoptr(json_t) document = ruling->run ? gate_to_json(ruling) : json_pack("{si}", "version", 1);
+    g_autoptr(json_t) document =
+        ruling->run ? gate_to_json(ruling) : json_pack("{si}", "version", 1);
     RemarkKind end = ruling->run ? REMARK_ADDED : REMARK_KIND_COUNT;
     for (RemarkKind kind = ruling->run ? 0 : REMARK_EXPIRED; kind < end; kind++)
         json_object_set_new(document, remark_words[kind].key, json_array());
@@ -80,8 +81,11 @@ void ruling_render_junit(GString *out, const Ruling *ruling)
             continue;
         listed[outcome->test] = TRUE;
         excused[outcome->test] &= !remark;
-        const char *why = !remark ? NULL : remark->diagnosis ? remark->diagnosis->summary : remark->reason;
-        run_add(shown, outcome->test, remark ? STATUS_FAILED : outcome->status, outcome->duration_ms,
+        const char *why = !remark             ? NULL
+                          : remark->diagnosis ? remark->diagnosis->summary
+                                              : remark->reason;
+        run_add(shown, outcome->test, remark ? STATUS_FAILED : outcome->status,
+                outcome->duration_ms,
                 failure  ? failure_ref(failure)
                 : remark ? failure_restore(FAILURE_ERROR, "Flaky", why, NULL)
                          : NULL);

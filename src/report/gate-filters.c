@@ -14,8 +14,8 @@ void filters_render(GString *out, const Filters *filters, gboolean with_files, c
 {
     if (g_str_equal(format, "json")) {
         g_autoptr(json_t) document =
-            json_pack("{si so so sO}", "version", 1, "gating", json_text(filters->gating), "nightly",
-                      json_text(filters->nightly), "files", filters->files);
+            json_pack("{si so so sO}", "version", 1, "gating", json_text(filters->gating),
+                      "nightly", json_text(filters->nightly), "files", filters->files);
         json_append(out, document, TRUE);
         g_string_append_c(out, '\n');
         return;

@@ -211,9 +211,9 @@ static void append_field(GString *out, const char *lead, const char *text, const
 
 static void append_annotation(GString *out, const Remark *remark)
 {
-    const char *level = remark->blocks                    ? "error"
+    const char *level = remark->blocks                      ? "error"
                         : remark->kind == REMARK_RELEASABLE ? "notice"
-                                                          : "warning";
+                                                            : "warning";
     g_string_append_printf(out, "::%s ", level);
     append_field(out, "title=", remark_words[remark->kind].heading, "%\n:,");
     if (remark->file)

@@ -88,8 +88,7 @@ const char *attempt_exit_doubt(const Suite *suite, const Attempt *attempt)
         return "it did not end as it does for a failed test";
     if (output_shows_other_fault(attempt))
         return "its output shows a missed coverage threshold or a failed build";
-    if (!g_strv_contains(thorough_runners, suite->runner->name) ||
-        has(fails_fast, suite->revealed))
+    if (!g_strv_contains(thorough_runners, suite->runner->name) || has(fails_fast, suite->revealed))
         return "it may have stopped at the first failure";
     if (has(runs_many_jobs, suite->revealed) || has_later_script(suite) ||
         count_calls(suite) != 1 || !ends_with_runner(suite))

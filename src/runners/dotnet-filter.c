@@ -37,7 +37,10 @@ static char *command_for(const GPtrArray *ids, gboolean wanted)
 {
     g_autoptr(GString) filter = g_string_new(NULL);
     for (guint i = 0; i < ids->len; i++)
-        append_test(g_string_append(filter, i == 0 ? "" : wanted ? "|" : "&"), ids->pdata[i], wanted);
+        append_test(g_string_append(filter, i == 0   ? ""
+                                            : wanted ? "|"
+                                                     : "&"),
+                    ids->pdata[i], wanted);
     return shell_join((char *[]){"dotnet", "test", "--filter", filter->str, NULL});
 }
 

@@ -45,7 +45,8 @@ Filters *filters_new(const char *framework, const GPtrArray *ids, GError **error
 {
     gsize row = 0;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (; row < G_N_ELEMENTS(frameworks) && g_ascii_strcasecmp(frameworks[row].name, framework); row++)
+    for (; row < G_N_ELEMENTS(frameworks) && g_ascii_strcasecmp(frameworks[row].name, framework);
+         row++)
         g_string_append_printf(names, "%s%s", row ? ", " : "", frameworks[row].name);
     if (row == G_N_ELEMENTS(frameworks)) {
         fail_usage(error, "--framework takes one of %s, not '%s'", names->str, framework);

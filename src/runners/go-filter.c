@@ -52,9 +52,10 @@ void filters_for_go(Filters *filters, const GPtrArray *ids)
         append_call(skipping, "-skip", pattern, package);
         append_call(running, "-count=1 -run", pattern, package);
     }
-    filters->gating = g_strdup_printf("(red=0; all=$(go list ./...) || exit; rest=$(echo \"$all\" | "
-                                      "%s || :); [ -z \"$rest\" ] || go test $rest || red=1%s; "
-                                      "exit $red)",
-                                      others->str, skipping->str);
+    filters->gating =
+        g_strdup_printf("(red=0; all=$(go list ./...) || exit; rest=$(echo \"$all\" | "
+                        "%s || :); [ -z \"$rest\" ] || go test $rest || red=1%s; "
+                        "exit $red)",
+                        others->str, skipping->str);
     filters->nightly = g_strdup_printf("(red=0%s; exit $red)", running->str);
 }

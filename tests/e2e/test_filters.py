@@ -6,7 +6,7 @@ import pytest
 from gate_support import day, write_list
 from support import PYTEST_9, TOOLS, need
 
-ODD = "it's (a|b) $x \"größe\" [1]* \\d › z"
+ODD = 'it\'s (a|b) $x "größe" [1]* \\d › z'
 
 
 def split(project, framework, listed):

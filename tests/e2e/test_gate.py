@@ -149,7 +149,9 @@ def test_a_test_that_goes_missing_beside_the_flake_is_run(shop):
 
 
 def test_a_hidden_exit_code_hides_no_failure(shop):
-    assert ids(gate(shop, command=["--cmd", f"{LINE} || true"], exits=1, TAX="f"), "failed") == [TAX]
+    assert ids(gate(shop, command=["--cmd", f"{LINE} || true"], exits=1, TAX="f"), "failed") == [
+        TAX
+    ]
 
 
 def test_a_command_may_set_pythonpath(shop):
