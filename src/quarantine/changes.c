@@ -3,9 +3,7 @@
 #include "scan/outline.h"
 #include "source/parse.h"
 #include "system/error.h"
-#include "system/process.h"
-
-#define GIT_TIMEOUT_MS 120000
+#include "system/git.h"
 
 typedef struct {
     guint first, last;
@@ -15,13 +13,6 @@ struct Changes {
     char *project;
     GHashTable *files; /* path -> GArray of Lines, in order */
 };
-
-static char *git(const char *project, const char *const *argv, GError **error)
-{
-    g_autoptr(Launch) launch = launch_new((char *const *)argv, project, NULL);
-    launch_setenv(launch, "GIT_OPTIONAL_LOCKS", "0");
-    return process_output(launch, GIT_TIMEOUT_MS, error);
-}
 
 /* `name` is as git prints it. NULL unless the file is source. */
 static GArray *add_file(Changes *changes, const char *name, const char *prefix)
@@ -61,8 +52,7 @@ static void read_diff(Changes *changes, char *diff)
 Changes *changes_since(const char *project, const char *ref, GError **error)
 {
     g_autofree char *base =
-        git(project, (const char *[]){"git", "merge-base", "--end-of-options", ref, "HEAD", NULL},
-            NULL);
+        git_output(project, NULL, "merge-base", "--end-of-options", ref, "HEAD", NULL);
     if (!base) {
         fail_usage(error,
                    "git finds no commit that '%s' shares with HEAD; in CI, fetch that branch and "
@@ -71,15 +61,11 @@ Changes *changes_since(const char *project, const char *ref, GError **error)
         return NULL;
     }
     g_autofree char *diff =
-        git(project,
-            (const char *[]){"git", "diff", "--unified=0", "--inter-hunk-context=0", "--relative",
-                             "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
-                             "--dst-prefix=b/", g_strchomp(base), "--", NULL},
-            error);
+        git_output(project, error, "diff", "--unified=0", "--inter-hunk-context=0", "--relative",
+                   "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
+                   "--dst-prefix=b/", g_strchomp(base), "--", NULL);
     g_autofree char *untracked =
-        diff ? git(project,
-                   (const char *[]){"git", "ls-files", "--others", "--exclude-standard", NULL},
-                   error)
+        diff ? git_output(project, error, "ls-files", "--others", "--exclude-standard", NULL)
              : NULL;
     if (!untracked)
         return NULL;
@@ -220,7 +206,8 @@ static gboolean is_wanted(const TestFile *file, const char *id)
 static void find_in_file(TestFile *file, const GArray *hunks, const Run *run, TestTable *tests,
                          gboolean *wanted)
 {
-    g_autofree gboolean *touched = file->touched = g_new0(gboolean, file->outline->scopes->len);
+    g_autofree gboolean *touched = g_new0(gboolean, file->outline->scopes->len);
+    file->touched = touched;
     g_autoptr(GHashTable) names = file->tests =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     touch_lines(file, hunks);

@@ -97,7 +97,7 @@ static Failure *words_of(const char *signature)
 
 /* The line matters, since the assertions of one test tend to fail in the same words. */
 static gboolean is_same_place(const json_t *entry, const char *listed, const char *place,
-                              Sources *sources)
+                              const char *code)
 {
     gsize file = strcspn(listed, ":");
     if (!*listed)
@@ -105,11 +105,11 @@ static gboolean is_same_place(const json_t *entry, const char *listed, const cha
     if (strncmp(listed, place, file) != 0 || strcspn(place, ":") != file)
         return FALSE;
     const char *listed_code = json_text_at(json_object_get(entry, "lines"), listed);
-    g_autofree char *code = listed_code ? sources_line(sources, entry_id(entry), place) : NULL;
-    return code ? g_str_equal(code, listed_code) : !listed[file] || g_str_equal(listed, place);
+    return code && listed_code ? g_str_equal(code, listed_code)
+                               : !listed[file] || g_str_equal(listed, place);
 }
 
-static gboolean knows_signature(const json_t *entry, const char *signature, Sources *sources)
+static gboolean knows_signature(const json_t *entry, const char *signature, const char *code)
 {
     g_autoptr(Failure) words = words_of(signature);
     const char *place = signature_place(signature);
@@ -119,7 +119,7 @@ static gboolean knows_signature(const json_t *entry, const char *signature, Sour
         const char *listed = json_string_value(json_array_get(signatures, i));
         g_autoptr(Failure) known = words_of(listed);
         if (!failure_is_alike(known, words) ||
-            !is_same_place(entry, signature_place(listed), place, sources))
+            !is_same_place(entry, signature_place(listed), place, code))
             continue;
         /* Two that differ only in their data show that the data is among what changes. */
         if (g_str_equal(known->signature, words->signature) ||
@@ -133,7 +133,17 @@ static gboolean knows_signature(const json_t *entry, const char *signature, Sour
 
 gboolean entry_knows(const json_t *entry, const Failure *failure, Sources *sources)
 {
-    return failure->kind == FAILURE_ERROR && knows_signature(entry, failure->signature, sources);
+    g_autofree char *code = sources_line(sources, entry_id(entry), failure->place, NULL);
+    return failure->kind == FAILURE_ERROR && knows_signature(entry, failure->signature, code);
+}
+
+gboolean entry_has_signature(const json_t *entry, const char *signature)
+{
+    const json_t *signatures = json_object_get(entry, "signatures");
+    for (gsize i = 0; i < json_array_size(signatures); i++)
+        if (g_str_equal(json_string_value(json_array_get(signatures, i)), signature))
+            return TRUE;
+    return FALSE;
 }
 
 static json_t *member(json_t *entry, const char *key, json_t *(*make)(void))
@@ -143,19 +153,13 @@ static json_t *member(json_t *entry, const char *key, json_t *(*make)(void))
     return json_object_get(entry, key);
 }
 
-gboolean entry_learn(json_t *entry, const char *signature, Sources *sources)
+void entry_learn(json_t *entry, const char *signature, const char *code)
 {
-    if (sources && knows_signature(entry, signature, sources))
-        return FALSE;
-    json_t *signatures = member(entry, "signatures", json_array);
-    gboolean listed = FALSE;
-    for (gsize i = 0; i < json_array_size(signatures); i++)
-        listed |= g_str_equal(json_string_value(json_array_get(signatures, i)), signature);
-    if (!listed)
-        json_array_append_new(signatures, json_text(signature));
-    const char *place = signature_place(signature);
-    g_autofree char *code = sources ? sources_line(sources, entry_id(entry), place) : NULL;
+    if (knows_signature(entry, signature, code))
+        return;
+    if (!entry_has_signature(entry, signature))
+        json_array_append_new(member(entry, "signatures", json_array), json_text(signature));
     if (code)
-        json_object_set_new(member(entry, "lines", json_object), place, json_text(code));
-    return TRUE;
+        json_object_set_new(member(entry, "lines", json_object), signature_place(signature),
+                            json_text(code));
 }

@@ -28,8 +28,9 @@ gboolean entry_is_live(const json_t *entry);
 Tally entry_rate(const json_t *entry);
 
 gboolean entry_knows(const json_t *entry, const Failure *failure, Sources *sources);
-/* Returns whether the entry did not have it. `sources` may be NULL. */
-gboolean entry_learn(json_t *entry, const char *signature, Sources *sources);
+gboolean entry_has_signature(const json_t *entry, const char *signature);
+/* `code` is what stood at the signature's place, or NULL. */
+void entry_learn(json_t *entry, const char *signature, const char *code);
 
 /* The day that is `days` from now. */
 char *day_from_now(int days);

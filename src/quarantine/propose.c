@@ -20,39 +20,59 @@ static gboolean is_same_code(const Findings *findings, guint a, guint b)
            (code_of(findings, a) && g_strcmp0(code_of(findings, a), code_of(findings, b)) == 0);
 }
 
-/* A flaky test can break too. Its failure is a flake's only if a pass shows that it went away. */
-static gboolean went_away(const Findings *findings, const Judgement *judgement, guint run)
+/* A flaky test can break too. Its failure is a flake's only if a pass shows that it went away.
+ * Where the code is known, a `strict` reader wants that pass on the same code. */
+static gboolean went_away(const Findings *findings, const Judgement *judgement, guint run,
+                          gboolean strict)
 {
     Cell then = judgement_cell(findings, judgement, run);
-    gboolean was_break = then.failed >= FAILURES_OF_A_BREAK && !then.passed;
+    gboolean may_be_break =
+        (strict && code_of(findings, run)) || (then.failed >= FAILURES_OF_A_BREAK && !then.passed);
     for (guint other = 0; other < evidence_run_count(findings->evidence); other++)
         if (judgement_cell(findings, judgement, other).passed &&
-            ((other >= run && !was_break) || is_same_code(findings, run, other)))
+            (other == run || (other > run && !may_be_break) || is_same_code(findings, run, other)))
             return TRUE;
     return FALSE;
 }
 
-/* The signatures of the test's flaky failures, or with `all` of any that could be forgiven. */
-static GPtrArray *signatures_of(const Findings *findings, const Judgement *judgement, gboolean all)
+static void learn(const Edit *edit, json_t *entry, const char *signature, const char *commit)
 {
-    GPtrArray *signatures = g_ptr_array_new();
+    g_autofree char *code =
+        sources_line(edit->sources, entry_id(entry), signature_place(signature), commit);
+    entry_learn(entry, signature, code);
+}
+
+/* Takes the signatures of the test's flaky failures and, `with_latest`, that of its latest. One
+ * that is there already stays as it is, since its line may have moved by now. */
+static void learn_failures(const Edit *edit, json_t *entry, const Judgement *judgement,
+                           gboolean with_latest)
+{
+    const Findings *findings = edit->findings;
+    gboolean strict = json_object_get(entry, "signatures") != NULL;
     g_autoptr(GPtrArray) failures = judgement_failures(findings, judgement);
+    guint latest = 0;
+    for (guint i = 0; i < failures->len; i++)
+        latest = MAX(latest, ((const FailureCount *)failures->pdata[i])->last_run);
     for (guint i = 0; i < failures->len; i++) {
         const FailureCount *seen = failures->pdata[i];
-        if (seen->failure->kind == FAILURE_ERROR &&
-            !g_str_equal(seen->failure->message, FAILURE_NOT_KEPT) &&
-            (all || went_away(findings, judgement, seen->last_run)))
-            g_ptr_array_add(signatures, seen->failure->signature);
+        const Failure *failure = seen->failure;
+        const Origin *origin = &evidence_run(findings->evidence, seen->last_run)->origin;
+        if (failure->kind != FAILURE_ERROR || g_str_equal(failure->message, FAILURE_NOT_KEPT))
+            continue;
+        if ((with_latest && seen->last_run == latest) ||
+            (!entry_has_signature(entry, failure->signature) &&
+             went_away(findings, judgement, seen->last_run, strict)))
+            learn(edit, entry, failure->signature,
+                  g_strcmp0(origin->code, origin->commit) == 0 ? origin->commit : NULL);
     }
-    const char *id = test_table_id(findings->tests, judgement->test);
     for (guint i = 0; i < findings->diagnoses->len; i++) {
         const Diagnosis *diagnosis = findings->diagnoses->pdata[i];
-        if (g_str_equal(diagnosis->id, id) && diagnosis->signature &&
+        if (g_str_equal(diagnosis->id, entry_id(entry)) && diagnosis->signature &&
             diagnosis->verdict != VERDICT_HOST_CRASH &&
-            (all || diagnosis->verdict != VERDICT_CONSISTENTLY_FAILS))
-            g_ptr_array_add(signatures, diagnosis->signature);
+            diagnosis->verdict != VERDICT_CONSISTENTLY_FAILS &&
+            !entry_has_signature(entry, diagnosis->signature))
+            learn(edit, entry, diagnosis->signature, NULL);
     }
-    return signatures;
 }
 
 /* The clean runs since the test last failed, on other code, if they are enough to release it. */
@@ -101,22 +121,23 @@ static void set_text(json_t *entry, const char *key, const char *text)
         json_object_set_new(entry, key, json_text(text));
 }
 
-static char *find_owner(const Edit *edit, const char *id, const GPtrArray *signatures)
+static char *find_owner(const Edit *edit, const json_t *entry)
 {
-    g_autofree char *file = sources_file(edit->sources, id, "");
+    g_autofree char *file = sources_file(edit->sources, entry_id(entry), "");
     /* An id with a package or class in place of the file. */
-    for (guint i = 0; !file && i < signatures->len; i++)
-        file = sources_file(edit->sources, id, signature_place(signatures->pdata[i]));
+    const json_t *signatures = json_object_get(entry, "signatures");
+    for (gsize i = 0; !file && i < json_array_size(signatures); i++)
+        file = sources_file(edit->sources, entry_id(entry),
+                            signature_place(json_string_value(json_array_get(signatures, i))));
     return file ? sources_owner(edit->sources, file) : NULL;
 }
 
-static void set_terms(const Edit *edit, json_t *entry, const GPtrArray *signatures)
+static void set_terms(const Edit *edit, json_t *entry)
 {
     g_autofree char *today = day_from_now(0);
     g_autofree char *usual = day_from_now(DEFAULT_QUARANTINE_DAYS);
-    g_autofree char *owner = edit->owner || json_text_at(entry, "owner")
-                                 ? g_strdup(edit->owner)
-                                 : find_owner(edit, entry_id(entry), signatures);
+    g_autofree char *owner = edit->owner || json_text_at(entry, "owner") ? g_strdup(edit->owner)
+                                                                         : find_owner(edit, entry);
     set_text(entry, "since", json_text_at(entry, "since") ? NULL : today);
     set_text(entry, "expires", edit->expires ? edit->expires : entry_is_live(entry) ? NULL : usual);
     set_text(entry, "owner", owner);
@@ -139,12 +160,6 @@ static void set_measures(const Edit *edit, json_t *entry, const Judgement *judge
     json_object_set_new(entry, "runs", json_integer(tally_total(tally)));
     set_text(entry, "variant",
              judgement->variant && *judgement->variant ? judgement->variant : NULL);
-}
-
-static void learn_all(const Edit *edit, json_t *entry, const GPtrArray *signatures)
-{
-    for (guint i = 0; i < signatures->len; i++)
-        entry_learn(entry, signatures->pdata[i], edit->sources);
 }
 
 static void remark_on(const Edit *edit, json_t *entry, const json_t *before, const char *reason)
@@ -175,11 +190,10 @@ static void propose(const Edit *edit, const Judgement *judgement)
         ruling_add(edit->ruling, REMARK_REFUSED, id, NULL, "%s", refusal ? refusal : full->message);
         return;
     }
-    g_autoptr(GPtrArray) signatures = signatures_of(edit->findings, judgement, FALSE);
+    learn_failures(edit, entry, judgement, FALSE);
     if (!before)
-        set_terms(edit, entry, signatures);
+        set_terms(edit, entry);
     set_measures(edit, entry, judgement);
-    learn_all(edit, entry, signatures);
     g_autofree char *reason = edit->explain(edit->findings, judgement);
     remark_on(edit, entry, before, reason);
 }
@@ -194,7 +208,7 @@ void propose_all(const Edit *edit)
     }
 }
 
-gboolean propose_one(const Edit *edit, const char *id, const json_t *given, GError **error)
+gboolean propose_one(const Edit *edit, const char *id, const json_t *signatures, GError **error)
 {
     const Findings *findings = edit->findings;
     TestIndex test = test_table_find(findings->tests, id);
@@ -208,14 +222,13 @@ gboolean propose_one(const Edit *edit, const char *id, const json_t *given, GErr
     /* Renewing an entry must not let in a break that came since. */
     gboolean renews =
         before && (edit->expires || edit->owner || edit->ticket || !entry_is_live(before));
-    g_autoptr(GPtrArray) signatures =
-        judgement && !given ? signatures_of(findings, judgement, !renews) : g_ptr_array_new();
-    for (gsize i = 0; i < json_array_size(given); i++)
-        g_ptr_array_add(signatures, (char *)json_string_value(json_array_get(given, i)));
-    set_terms(edit, entry, signatures);
+    for (gsize i = 0; i < json_array_size(signatures); i++)
+        learn(edit, entry, json_string_value(json_array_get(signatures, i)), NULL);
+    if (judgement && !signatures)
+        learn_failures(edit, entry, judgement, !renews);
+    set_terms(edit, entry);
     if (judgement)
         set_measures(edit, entry, judgement);
-    learn_all(edit, entry, signatures);
     g_autofree char *doubt =
         judgement && judgement_is_finding(judgement) ? objection(edit, judgement) : NULL;
     if (doubt)

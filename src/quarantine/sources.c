@@ -5,6 +5,7 @@
 #include "source/parse.h"
 #include "source/walk.h"
 #include "system/files.h"
+#include "system/git.h"
 #include "system/text.h"
 
 #define LINE_BYTES 200
@@ -92,11 +93,21 @@ char *sources_file(Sources *sources, const char *id, const char *place)
     return g_strdup(below + (*below == '/'));
 }
 
-char *sources_line(Sources *sources, const char *id, const char *place)
+static char *read_at(const char *path, const char *commit)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *object = g_strconcat(commit ? commit : "", ":.", strrchr(path, '/'), NULL);
+    char *text =
+        commit ? git_output(folder, NULL, "cat-file", "blob", "--end-of-options", object, NULL)
+               : NULL;
+    return text ? text : source_read(path, NULL, NULL);
+}
+
+char *sources_line(Sources *sources, const char *id, const char *place, const char *commit)
 {
     const char *colon = strchr(place, ':');
     g_autofree char *path = colon ? absolute_file(sources, id, place) : NULL;
-    g_autofree char *text = path ? source_read(path, NULL, NULL) : NULL;
+    g_autofree char *text = path ? read_at(path, commit) : NULL;
     if (!text)
         return NULL;
     char *line = text;

@@ -13,8 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
  * place, the test's own file. It is a path from the repository's root, or NULL. */
 char *sources_file(Sources *sources, const char *id, const char *place);
 
-/* The code at that place, without its indentation, or NULL. */
-char *sources_line(Sources *sources, const char *id, const char *place);
+/* The code at that place, without its indentation, or NULL. It is from `commit` if git has that,
+ * and otherwise from the working tree. */
+char *sources_line(Sources *sources, const char *id, const char *place, const char *commit);
 
 /* Who CODEOWNERS names for a path from the repository's root, or NULL. */
 char *sources_owner(Sources *sources, const char *path);

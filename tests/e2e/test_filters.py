@@ -25,7 +25,7 @@ def split(project, framework, listed):
 
 def test_pytest(project):
     project.env["PATH"] = f"{os.path.dirname(PYTEST_9)}:{project.env['PATH']}"
-    head = "import os, pytest\ndef ran(label):\n    print(label, file=open(os.environ['TRACE'], 'a'))\n"
+    head = "import os, pytest\ndef ran(label): print(label, file=open(os.getenv('TRACE'), 'a'))\n"
     project.write("test_b.py", head + "def test_add(): ran('file')\n")
     project.write(
         "test_a.py",

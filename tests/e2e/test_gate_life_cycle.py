@@ -68,6 +68,7 @@ def test_life_cycle(project, shop):
 
     commit(source)
     project.jostle("run", "--runs", 9, *command, env=cued(project), exits=0)
+    assert not project.report("quarantine", "--write")["updated"]
     assert not project.report("quarantine", "release")["removed"]
     assert ids(build(exits=0), "releasable") == [test]
     assert ids(project.report("quarantine", "release"), "removed") == [test]

@@ -10,12 +10,12 @@ MESSAGES = {"f": "KeyError: 'late'", "r": "TypeError: broken"}
 def results(project, **histories):
     """One JUnit file a run. A history has a letter for each run: p, or a key of MESSAGES."""
     names = []
-    for run, letters in enumerate(zip(*histories.values())):
+    for run, letters in enumerate(zip(*histories.values(), strict=True)):
         cases = "".join(
             f'<testcase classname="tests.test_a" file="tests/test_a.py" name="test_{name}">'
             + ("" if letter == "p" else f"<failure message={quoteattr(MESSAGES[letter])}/>")
             + "</testcase>"
-            for name, letter in zip(histories, letters)
+            for name, letter in zip(histories, letters, strict=True)
         )
         names.append(f"runs/{run:03}.xml")
         project.write(names[-1], f'<testsuite name="pytest">{cases}</testsuite>')
