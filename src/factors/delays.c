@@ -171,7 +171,9 @@ static char *delays_describe(gpointer state, const char *value)
         append_sites(text, catalog_for(state, &plan, NULL), plan.sites);
     else
         g_string_printf(text, "with delays at its awaits, from the seed %u", plan.seed);
-    if (plan.mode == MODE_HARDCORE)
+    if (plan.off)
+        g_string_assign(text, "with the delays switched off");
+    else if (plan.mode == MODE_HARDCORE)
         g_string_append(text, " in hardcore mode, whose schedules may be impossible today");
     return g_string_free(text, FALSE);
 }

@@ -5,6 +5,9 @@
 /* The comments around a runtime at the end of a file. */
 #define MARK_BEGIN "// jostle:begin"
 #define MARK_END "// jostle:end"
+/* Comments at the top of a JavaScript file, since `npm test` often lints first. */
+#define MARK_LINT_OFF "/* eslint-disable -- jostle */"
+#define MARK_LINT_RULE "/* eslint unicorn/no-abusive-eslint-disable: 0 -- jostle */"
 
 /* Whether the text holds one of our runtimes, and so has been injected. */
 gboolean marks_have_runtime(const char *text, gsize length);

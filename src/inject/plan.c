@@ -55,6 +55,8 @@ char *plan_format(const DelayPlan *plan)
         g_string_append_printf(text, "/%s", mode_names[plan->mode]);
     if (plan->least_ms != 0 || plan->most_ms != DEFAULT_MAX_DELAY_MS)
         g_string_append_printf(text, "/%u-%u", plan->least_ms, plan->most_ms);
+    if (plan->off)
+        g_string_append(text, "/off");
     if (plan->sites)
         g_string_append_c(text, '@');
     for (char **site = plan->sites; site && *site; site++) {
@@ -86,7 +88,7 @@ gboolean plan_parse(const char *text, DelayPlan *plan, GError **error)
     const char *at = strchr(text, '@');
     g_autofree char *head = g_strndup(text, strcspn(text, "@"));
     g_autoptr(GRegex) form =
-        g_regex_new("^(\\d+)(?:/(" DELAY_MODES "))?(?:/(\\d+)-(\\d+))?$", G_REGEX_RAW, 0, NULL);
+        g_regex_new("^(\\d+)(?:/(" DELAY_MODES "))?(?:/(\\d+)-(\\d+))?(?:/off)?$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_auto(GStrv) fields =
         g_regex_match(form, head, 0, &match) ? g_match_info_fetch_all(match) : NULL;
@@ -99,13 +101,14 @@ gboolean plan_parse(const char *text, DelayPlan *plan, GError **error)
                           "/MIN-MAX and @FILE:LINE+FILE:LINE",
                           text);
     plan->seed = (guint32)seed;
+    plan->off = g_str_has_suffix(head, "/off");
     plan->mode = mode_from_name(fields[2]);
     return !fields[2] || !fields[3] ||
            set_range(plan, g_ascii_strtod(fields[3], NULL), g_ascii_strtod(fields[4], NULL), error);
 }
 
-guint plan_delay(const DelayPlan *plan, guint32 site_id)
+int plan_delay(const DelayPlan *plan, guint32 site_id)
 {
     guint32 draw = seed_derive(plan->seed, site_id + 1);
-    return plan->least_ms + draw % (plan->most_ms - plan->least_ms + 1);
+    return plan->off ? -1 : (int)(plan->least_ms + draw % (plan->most_ms - plan->least_ms + 1));
 }

@@ -17,6 +17,7 @@ typedef struct {
     DelayMode mode;
     guint least_ms;
     guint most_ms;
+    gboolean off; /* the marks go in, but delay nothing */
     GStrv sites; /* "file:line" of the only sites to delay, or NULL for all */
 } DelayPlan;
 
@@ -26,11 +27,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DelayPlan, plan_clear)
 /* From the flags "mode", "min-delay" and "max-delay". The seed is left at 0. */
 gboolean plan_from_options(const json_t *options, DelayPlan *plan, GError **error);
 
-/* SEED[/MODE][/MIN-MAX][@FILE:LINE+FILE:LINE], as in "7/hardcore@src/cache.js:28". */
+/* SEED[/MODE][/MIN-MAX][/off][@FILE:LINE+FILE:LINE], as in "7/hardcore@src/cache.js:28". */
 char *plan_format(const DelayPlan *plan);
 gboolean plan_parse(const char *text, DelayPlan *plan, GError **error);
 
 const char *delay_mode_name(DelayMode mode);
 
-/* The delay of the site with this id. It does not depend on which other sites are delayed. */
-guint plan_delay(const DelayPlan *plan, guint32 site_id);
+/* The delay of the site with this id, or -1 for none. It does not depend on which other sites are delayed. */
+int plan_delay(const DelayPlan *plan, guint32 site_id);

@@ -7,6 +7,7 @@
 
 typedef enum {
     INSERT_CLOSE,
+    INSERT_LINT_OFF,
     INSERT_LOADER,
     INSERT_PAUSE,
     INSERT_OPEN,
@@ -58,7 +59,7 @@ static void append_javascript_runtime(GString *out, const SourceFile *file, cons
     g_string_replace(runtime, "function __jostleStart",
                      "/* istanbul ignore next */ function __jostleStart", 1);
     g_string_append_printf(out,
-                           "/* eslint-disable */ /* c8 ignore start */%s// @ts-ignore%s%s %s%s",
+                           "/* c8 ignore start */%s// @ts-ignore%s%s %s%s",
                            newline, newline, types, runtime->str, newline);
 }
 
@@ -109,26 +110,26 @@ static void append_footer(GString *out, const SourceFile *file, const DelayPlan 
     g_string_append(out, newline);
 }
 
-static void append_call(GString *out, const SourceFile *file, const DelaySite *site, guint ms)
+static void append_call(GString *out, const SourceFile *file, const DelaySite *site, int ms)
 {
     /* As in `await(x)`: a space could not be told from the user's own, later. */
     gboolean glued = out->len > 0 && g_ascii_isalpha(out->str[out->len - 1]);
     gboolean pauses = site->kind == SITE_PAUSE;
     if (file->language->id == LANGUAGE_PYTHON) {
-        g_string_append_printf(out, pauses ? "await %s(%u, %u, \"pause\"); " : "%s(%u, %u)(",
+        g_string_append_printf(out, pauses ? "await %s(%d, %u, \"pause\"); " : "%s(%d, %u)(",
                                glued && !pauses ? "(__jostle__)" : "__jostle__", ms, site->id);
         return;
     }
     g_string_append(out, pauses ? "await " : glued ? "/*jostle:*/" : "");
     if (file->language->id == LANGUAGE_CSHARP) {
         g_autofree char *name = csharp_class(file);
-        g_string_append_printf(out, "%s.At(%u, %u).%s", name, ms, site->id,
+        g_string_append_printf(out, "%s.At(%d, %u).%s", name, ms, site->id,
                                pauses ? "Pause(); " : "Stretch(");
         return;
     }
     static const char *const endings[] = {
         [SITE_AWAIT] = ")(", [SITE_KEPT] = ", \"kept\")(", [SITE_PAUSE] = ", \"pause\")(0); "};
-    g_string_append_printf(out, "__jostle(%u, %u%s", ms, site->id, endings[site->kind]);
+    g_string_append_printf(out, "__jostle(%d, %u%s", ms, site->id, endings[site->kind]);
 }
 
 static void append_insert(GString *out, const SourceFile *file, const DelayPlan *plan,
@@ -136,6 +137,8 @@ static void append_insert(GString *out, const SourceFile *file, const DelayPlan 
 {
     if (insert->kind == INSERT_LOADER)
         append_python_loader(g_string_append(out, "; "), plan);
+    else if (insert->kind == INSERT_LINT_OFF)
+        g_string_append(out, MARK_LINT_OFF MARK_LINT_RULE);
     else if (insert->kind != INSERT_CLOSE)
         append_call(out, file, insert->site, plan_delay(plan, insert->site->id));
     else if (file->language->id == LANGUAGE_PYTHON)
@@ -157,6 +160,14 @@ static void add_insert(GArray *inserts, guint32 offset, InsertKind kind, const D
     g_array_append_val(inserts, insert);
 }
 
+/* After a byte order mark and a shebang line, which have to stay first. */
+static guint32 top_of(const SourceFile *file)
+{
+    const char *top = file->text + (g_str_has_prefix(file->text, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *end = g_str_has_prefix(top, "#!") ? strchr(top, '\n') : NULL;
+    return (end ? end + 1 : top) - file->text;
+}
+
 GBytes *rewrite_file(const SourceFile *file, const DelayPlan *plan, GHashTable *live, guint *count)
 {
     g_autoptr(GArray) inserts = g_array_new(FALSE, FALSE, sizeof(Insert));
@@ -176,6 +187,8 @@ GBytes *rewrite_file(const SourceFile *file, const DelayPlan *plan, GHashTable *
     /* Python hoists nothing, so its runtime has to come before the code that uses it. */
     if (file->first_import)
         add_insert(inserts, file->first_import, INSERT_LOADER, NULL);
+    if (file->language->id != LANGUAGE_PYTHON && file->language->id != LANGUAGE_CSHARP)
+        add_insert(inserts, top_of(file), INSERT_LINT_OFF, NULL);
     g_array_sort(inserts, compare_inserts);
 
     GString *out = g_string_new(NULL);

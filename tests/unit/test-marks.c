@@ -101,7 +101,7 @@ static void test_damaged_marks(void)
 
 static void test_values(void)
 {
-    static const char *const good[] = {"7", "7/light", "7/5-80",
+    static const char *const good[] = {"7", "7/light/off", "7/5-80",
                                        "0/hardcore/1-2@a%20b%2Bc.js:3+d/e.py:4"};
     for (gsize i = 0; i < G_N_ELEMENTS(good); i++) {
         g_auto(DelayPlan) plan = {0};

@@ -54,25 +54,25 @@ internal sealed class __Jostle
     // An await of a finished task does not yield, so it is left alone.
     public System.Threading.Tasks.Task Stretch(System.Threading.Tasks.Task task)
     {
-        return task == null || task.IsCompleted ? task
+        return ms < 0 || task == null || task.IsCompleted ? task
             : System.Threading.Tasks.TaskExtensions.Unwrap(Behind(task));
     }
 
     public System.Threading.Tasks.Task<T> Stretch<T>(System.Threading.Tasks.Task<T> task)
     {
-        return task == null || task.IsCompleted ? task
+        return ms < 0 || task == null || task.IsCompleted ? task
             : System.Threading.Tasks.TaskExtensions.Unwrap(Behind(task));
     }
 
 #if NETCOREAPP
     public System.Threading.Tasks.ValueTask Stretch(System.Threading.Tasks.ValueTask task)
     {
-        return task.IsCompleted ? task : new System.Threading.Tasks.ValueTask(Stretch(task.AsTask()));
+        return ms < 0 || task.IsCompleted ? task : new System.Threading.Tasks.ValueTask(Stretch(task.AsTask()));
     }
 
     public System.Threading.Tasks.ValueTask<T> Stretch<T>(System.Threading.Tasks.ValueTask<T> task)
     {
-        return task.IsCompleted ? task
+        return ms < 0 || task.IsCompleted ? task
             : new System.Threading.Tasks.ValueTask<T>(Stretch(task.AsTask()));
     }
 #endif

@@ -296,7 +296,7 @@ function __jostleStart(least, most) {
   const untouched = (value) => value;
 
   return (ms, id, kind) => {
-    if (clockIsFake()) return untouched;
+    if (ms < 0 || clockIsFake()) return untouched;
     if (turn && turn.idle > GAP_TICKS)
       Object.assign(turn, { late: 0, total: 0, ticks: 0, work: { open: 0 } });
     const entered = currentTurn();

@@ -13,11 +13,12 @@ import time
 import types
 import weakref
 from collections.abc import Callable, Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 LEAST, MOST = 0, 50
 TICK_BUDGET = 1000
-Steps = Generator[Any, Any, Any]
+if TYPE_CHECKING:
+    Steps = Generator[Any, Any, Any]
 
 
 class Ledger:
@@ -94,8 +95,10 @@ def waits_on_outside(operand: Any, future: Any) -> bool:
     )
 
 
-def has_rival() -> bool:
+def has_rival(book: Ledger) -> bool:
     """A task that is alone in its loop races with nothing, so its allowance is saved."""
+    if any(count > 1 for count in book.open.values()):
+        return True
     timers = getattr(asyncio.get_running_loop(), "_scheduled", ())
     return any(not timer.cancelled() for timer in timers) or len(asyncio.all_tasks()) > 1
 
@@ -115,7 +118,7 @@ def hold(book: Ledger, future: Any, ms: float, most_late: float) -> Steps:
     gate = book.gates.get(future)
     if gate is None:
         gate = book.gates[future] = asyncio.Event()
-        granted = book.afford(ms, most_late) if ms > MOST or has_rival() else 0
+        granted = book.afford(ms, most_late) if ms > MOST or has_rival(book) else 0
         if granted:
             asyncio.get_running_loop().call_later(granted / 1000, gate.set)
         else:
@@ -157,7 +160,7 @@ def drive(book: Ledger, operand: Any, ms: float, site: int) -> Steps:
         while True:
             book.claimed = 0
             try:
-                future = steps.throw(error) if error else next(steps)
+                future = next(steps) if error is None else steps.throw(error)
             except StopIteration as end:
                 return end.value
             error = yield from suspend(
@@ -177,10 +180,10 @@ async def pause(book: Ledger | None, ms: float) -> None:
 
 def at(ms: float, site: int, kind: str = "") -> Any:
     if kind == "pause":
-        return pause(ledger(), ms)
+        return pause(ledger() if ms >= 0 else None, ms)
 
     def stretch(operand: Any, jostle: bool) -> Any:
-        book = ledger() if hasattr(operand, "__await__") else None
+        book = ledger() if ms >= 0 and hasattr(operand, "__await__") else None
         return drive(book, operand, ms, site) if book else operand
 
     return stretch
