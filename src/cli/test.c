@@ -3,6 +3,7 @@
 #include "inject/catalog.h"
 #include "report/report.h"
 #include "system/error.h"
+#include "system/files.h"
 
 #define DEFAULT_RUNS 10
 #define SEEDS_LISTED 10
@@ -68,8 +69,7 @@ static int test(const Args *args, GError **error)
         return EXIT_ERROR;
     const GPtrArray *unavailable = job.session->local->unavailable;
     if (unavailable->len > 0) {
-        fail_unusable(error, "cannot inject %s; try --workspace or --in-place",
-                      (char *)unavailable->pdata[0]);
+        fail_unusable(error, "cannot inject %s", (char *)unavailable->pdata[0]);
         return EXIT_ERROR;
     }
     save_globs(args, job.session->findings);
@@ -90,6 +90,10 @@ static int test(const Args *args, GError **error)
             search->findings->limits,
             g_strdup_printf("Seeds of failing runs:%s. To replay one, add `--runs 1 --seed %u`.",
                             listed->str, seeds.first));
+    if (seeds.count == 0 && !file_exists_in(job.session->suite->folder, DELAYS_REACHED_FILE))
+        g_ptr_array_add(search->findings->limits,
+                        g_strdup("No delay was seen to run, so these runs may prove nothing. If "
+                                 "the tests load a build, add the build to the test command."));
     return job_finish(&job, error);
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
     char *project;
+    char *reached;
     DelayPlan plan;   /* from the flags */
     Catalog *catalog; /* NULL if a value is given, which names its own files */
     GMutex lock;
@@ -19,6 +20,7 @@ static void delays_close(gpointer state)
     g_hash_table_unref(delays->others);
     g_mutex_clear(&delays->lock);
     g_free(delays->project);
+    g_free(delays->reached);
     g_free(delays);
 }
 
@@ -35,7 +37,10 @@ static gboolean delays_open(const FactorContext *context, gpointer *state, GErro
 {
     if (!context->can_replace_files)
         return fail_usage(error, "trials cannot be shown changed source files here");
+    if (json_is_true(json_object_get(context->options, "prebuilt")))
+        return fail_usage(error, "the command runs assemblies that are already built");
     Delays *delays = g_new0(Delays, 1);
+    delays->reached = g_build_filename(context->folder, DELAYS_REACHED_FILE, NULL);
     delays->project = g_strdup(context->project);
     delays->others =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)catalog_free);
@@ -109,6 +114,7 @@ static gboolean delays_apply(gpointer state, const char *value, G_GNUC_UNUSED gu
     if (!has_sites(catalog, &plan))
         g_clear_pointer(&plan.sites, g_strfreev);
     catalog_rewrite(catalog, &plan, launch->replacements);
+    launch_setenv(launch, "JOSTLE_DELAYS_REACHED", ((const Delays *)state)->reached);
     /* Python would take two seeds' files for one, if they had the same size and second. */
     launch_setenv(launch, "PYTHONDONTWRITEBYTECODE", "1");
     return TRUE;
@@ -125,6 +131,14 @@ static GStrv delays_gentler(gpointer state, const char *value)
     if (has_sites(((const Delays *)state)->catalog, &plan))
         values[0] = plan_format(&plan);
     return values;
+}
+
+static char *delays_inert(G_GNUC_UNUSED gpointer state, const char *value)
+{
+    g_auto(DelayPlan) plan = {0};
+    plan_parse(value, &plan, NULL);
+    plan.off = TRUE;
+    return plan_format(&plan);
 }
 
 static GStrv delays_parts(gpointer state, const char *value)
@@ -191,10 +205,13 @@ static void delays_culprits(G_GNUC_UNUSED gpointer state, const char *value,
 const Factor delays_factor = {
     .name = "delays",
     .verdict = VERDICT_TIMING,
+    .fix = "Await the call that reaches this line before using its result. If two calls can "
+           "overlap, ignore the reply that is no longer the latest, or run them in turn.",
     .open = delays_open,
     .close = delays_close,
     .pick = delays_pick,
     .gentler = delays_gentler,
+    .inert = delays_inert,
     .parts = delays_parts,
     .keep = delays_keep,
     .apply = delays_apply,

@@ -18,7 +18,8 @@ enum {
 static const char marks_pattern[] =
     "(\\r?\\n(?:" MARK_BEGIN "(?:[^\\n]*+\\n(?![ \\t]*// jostle:))*+[^\\n]*+\\n[ \\t]*" MARK_END
     "|" LOADER ")(?:\\r?\\n)?)"
-    "|(\\Q" MARK_LINT_OFF "\\E|\\Q" MARK_LINT_RULE "\\E|; " LOADER "|await (?:__jostle(?:__)?" PAUSE_ARGUMENTS "(?:\\(0\\))?"
+    "|(\\Q" MARK_LINT_OFF "\\E|\\Q" MARK_LINT_RULE "\\E|; " LOADER
+    "|await (?:__jostle(?:__)?" PAUSE_ARGUMENTS "(?:\\(0\\))?"
     "|__Jostle[0-9a-f]{8}\\.At" ARGUMENTS "\\.Pause\\(\\));? ?)"
     "|((?:/\\*jostle:\\*/ ?)?" CALL "(?:\\s*\\.Stretch)?)\\(\\s*"
     "|( ?/\\*jostle\\*/,?\\s*|,\\s*jostle=True,?\\s*)\\)";

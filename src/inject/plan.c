@@ -87,8 +87,8 @@ gboolean plan_parse(const char *text, DelayPlan *plan, GError **error)
 {
     const char *at = strchr(text, '@');
     g_autofree char *head = g_strndup(text, strcspn(text, "@"));
-    g_autoptr(GRegex) form =
-        g_regex_new("^(\\d+)(?:/(" DELAY_MODES "))?(?:/(\\d+)-(\\d+))?(?:/off)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) form = g_regex_new(
+        "^(\\d+)(?:/(" DELAY_MODES "))?(?:/(\\d+)-(\\d+))?(?:/off)?$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_auto(GStrv) fields =
         g_regex_match(form, head, 0, &match) ? g_match_info_fetch_all(match) : NULL;

@@ -10,6 +10,8 @@ typedef enum {
 
 #define DELAY_MODES "light|medium|hardcore"
 #define DEFAULT_MAX_DELAY_MS 50
+/* In a trial, a runtime that can write files makes this one, in the command's folder, when used. */
+#define DELAYS_REACHED_FILE "delays-reached"
 
 /* All that decides the delays of one run. */
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
     guint least_ms;
     guint most_ms;
     gboolean off; /* the marks go in, but delay nothing */
-    GStrv sites; /* "file:line" of the only sites to delay, or NULL for all */
+    GStrv sites;  /* "file:line" of the only sites to delay, or NULL for all */
 } DelayPlan;
 
 void plan_clear(DelayPlan *plan);
@@ -33,5 +35,6 @@ gboolean plan_parse(const char *text, DelayPlan *plan, GError **error);
 
 const char *delay_mode_name(DelayMode mode);
 
-/* The delay of the site with this id, or -1 for none. It does not depend on which other sites are delayed. */
+/* The delay of the site with this id, or -1 for none. It does not depend on which other sites are
+ * delayed. */
 int plan_delay(const DelayPlan *plan, guint32 site_id);

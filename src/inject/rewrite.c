@@ -58,9 +58,8 @@ static void append_javascript_runtime(GString *out, const SourceFile *file, cons
                          "__jostle(ms: number, id: number, kind?: string): <T>(value: T) => T", 1);
     g_string_replace(runtime, "function __jostleStart",
                      "/* istanbul ignore next */ function __jostleStart", 1);
-    g_string_append_printf(out,
-                           "/* c8 ignore start */%s// @ts-ignore%s%s %s%s",
-                           newline, newline, types, runtime->str, newline);
+    g_string_append_printf(out, "/* c8 ignore start */%s// @ts-ignore%s%s %s%s", newline, newline,
+                           types, runtime->str, newline);
 }
 
 /* Each file has a class of its own, so that any subset of them compiles. */

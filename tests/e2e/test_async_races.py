@@ -134,6 +134,22 @@ def test_ts_jest_accepts_the_delays_and_fake_timers_are_spared(project):
     assert "✕ race" in output and "✓ fake clock" in output
 
 
+def test_delays_that_never_run_are_no_proof(project):
+    project.write(
+        "used.py", "import asyncio\nasync def f(): await asyncio.sleep(0)\nasyncio.run(f())"
+    )
+    project.write("unused.py", "async def f(): await f()\n")
+    for name, doubted in [("used.py", False), ("unused.py", True)]:
+        done = project.jostle("test", name, "--runs", "1", "--", sys.executable, "used.py", exits=0)
+        assert ("No delay was seen to run" in done.stdout) == doubted
+
+
+def test_a_failure_that_the_marks_cause_is_blamed_on_no_line(project):
+    project.write("a.js", "async function f() { await f(); }\n")
+    report = project.report("test", "--runs", "2", "--cmd", "! grep -q jostle a.js")
+    assert report["diagnoses"] == [] and len(report["analysis"]["suspectTests"]) == 1
+
+
 def test_a_printed_seed_replays_its_run(project, tmp_path):
     project.write("a.js", "async function f() {\n  await f();\n  await f(1);\n}\n")
     log = tmp_path / "seen"

@@ -35,15 +35,29 @@ internal sealed class __Jostle
         }
     }
 
+    static __Jostle()
+    {
+        var reached = System.Environment.GetEnvironmentVariable("JOSTLE_DELAYS_REACHED");
+        try
+        {
+            if (reached != null)
+                System.IO.File.WriteAllText(reached, "");
+        }
+        catch (System.Exception)
+        {
+            // Another trial is writing it.
+        }
+    }
+
     public static __Jostle At(int ms, int id)
     {
         return new __Jostle { ms = ms, site = Sites.GetOrAdd(id, _ => new int[2]) };
     }
 
-    public System.Threading.Tasks.Task Pause()
+    public System.Runtime.CompilerServices.ConfiguredTaskAwaitable Pause()
     {
         late = Late.Value ?? (Late.Value = new double[1]);
-        return System.Threading.Tasks.Task.Delay(Afford(ms, 4 * Most));
+        return System.Threading.Tasks.Task.Delay(Afford(ms, 4 * Most)).ConfigureAwait(true);
     }
 
     public T Stretch<T>(T other)

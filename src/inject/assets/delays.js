@@ -71,6 +71,13 @@ function __jostleStart(least, most) {
   const pending = () =>
     canList ? host.getActiveResourcesInfo().filter((name) => name !== "Immediate") : [];
 
+  const reached = canList && host.env.JOSTLE_DELAYS_REACHED;
+  try {
+    if (reached) host.getBuiltinModule("fs").writeFileSync(reached, "");
+  } catch {
+    // The tests may have replaced the file system, or Node may be too old.
+  }
+
   // Newer releases of Node also show what an operand starts in this turn, directly or by way of
   // its promises.
   /** @type {{id: number, timer: Timer | undefined, owner: Call | undefined}[]} */

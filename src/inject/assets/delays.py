@@ -6,7 +6,9 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import inspect
+import os
 import random
 import sys
 import time
@@ -17,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 LEAST, MOST = 0, 50
 TICK_BUDGET = 1000
+REACHED = [path for path in [os.environ.get("JOSTLE_DELAYS_REACHED")] if path]
 if TYPE_CHECKING:
     Steps = Generator[Any, Any, Any]
 
@@ -179,6 +182,9 @@ async def pause(book: Ledger | None, ms: float) -> None:
 
 
 def at(ms: float, site: int, kind: str = "") -> Any:
+    if REACHED:
+        with contextlib.suppress(Exception):
+            os.mkdir(REACHED.pop())
     if kind == "pause":
         return pause(ledger() if ms >= 0 else None, ms)
 
