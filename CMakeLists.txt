@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(jostle VERSION 0.1.0 LANGUAGES C ASM)
+project(jostle VERSION 0.1.0 LANGUAGES C ASM
+  DESCRIPTION "Finds flaky tests, names the cause and proves it with a command that fails")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -11,13 +12,16 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 
 option(JOSTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(JOSTLE_STATIC "Link the libraries into the program, so that it needs only glibc" ON)
 set(JOSTLE_TOOLS "${PROJECT_SOURCE_DIR}/.tools" CACHE PATH "Where downloads are kept")
 set(JOSTLE_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-    -Wformat-security -Wno-missing-field-initializers -Werror)
+    -Wformat-security -Wno-missing-field-initializers)
+# Warnings are errors with the compiler that CI uses. Another one's new warning must not stop a user.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION MATCHES "^12\\.2\\.")
+  list(APPEND JOSTLE_WARNINGS -Werror)
+endif()
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-pkg_check_modules(GLIB REQUIRED glib-2.0>=2.72)
+include(cmake/libraries.cmake)
 
 # What every C file of the program and its tests is compiled and linked with.
 add_library(jostle-settings INTERFACE)
@@ -27,14 +31,6 @@ target_compile_options(jostle-settings INTERFACE "$<$<COMPILE_LANGUAGE:C>:${JOST
 target_compile_definitions(jostle-settings INTERFACE
   _GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72
   JOSTLE_VERSION="${PROJECT_VERSION}")
-# Static archives, so that the program needs only glibc wherever it is copied.
-target_link_libraries(jostle-settings INTERFACE
-  :libglib-2.0.a :libjansson.a :libexpat.a :libsqlite3.a ${CMAKE_DL_LIBS} m Threads::Threads)
-foreach(library IN LISTS GLIB_STATIC_LIBRARIES)
-  if(NOT library MATCHES "^(glib-2.0|m|pthread)$")
-    target_link_libraries(jostle-settings INTERFACE :lib${library}.a)
-  endif()
-endforeach()
 if(JOSTLE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(jostle-settings INTERFACE ${sanitizers} -O1 -g1)
@@ -44,16 +40,30 @@ endif()
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(jostle-core STATIC ${core_sources})
-target_link_libraries(jostle-core PUBLIC jostle-settings)
+set_target_properties(jostle-core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(jostle-core PUBLIC jostle-settings INTERFACE ${program_libraries})
 
 include(cmake/embed.cmake)
-include(cmake/tree-sitter.cmake OPTIONAL)
-include(cmake/preload.cmake OPTIONAL)
+include(cmake/tree-sitter.cmake)
+include(cmake/preload.cmake)
 jostle_embed_assets()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(jostle ${cli_sources})
+add_library(jostle-cli OBJECT ${cli_sources})
+target_link_libraries(jostle-cli PRIVATE jostle-settings)
+add_executable(jostle $<TARGET_OBJECTS:jostle-cli>)
 target_link_libraries(jostle PRIVATE -Wl,--whole-archive jostle-core -Wl,--no-whole-archive)
+
+add_library(jostle-shared SHARED $<TARGET_OBJECTS:jostle-core>)
+set_target_properties(jostle-shared PROPERTIES OUTPUT_NAME jostle EXPORT_NAME jostle
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE C)
+target_link_libraries(jostle-shared PRIVATE jostle-settings ${shared_libraries})
+# GLib's pooled threads can outlive a call, so the library is never unloaded.
+target_link_options(jostle-shared PRIVATE
+  -Wl,-z,nodelete,--as-needed,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 add_custom_target(unit-tests)
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test-*.c)

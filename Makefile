@@ -1,9 +1,11 @@
 BUILD ?= build
+PREFIX ?= /usr/local
+PACKAGES ?= $(BUILD)/packages
 JOBS ?= $(shell nproc)
 TOOLS := $(CURDIR)/.tools
 PYTHON := $(TOOLS)/python/bin/python
 
-.PHONY: all demo test check lint format bench clean
+.PHONY: all demo install package test check lint format bench clean
 
 all: $(BUILD)/build.ninja
 	@ninja --quiet -C $(BUILD) -j $(JOBS)
@@ -15,6 +17,16 @@ demo:
 	@scripts/setup.sh build demo
 	@$(MAKE) --no-print-directory all
 	@scripts/demo.sh $(BUILD)/jostle
+
+# DESTDIR, if given, is put before every path.
+install: all
+	@cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
+
+package:
+	@scripts/setup.sh build package
+	@$(MAKE) --no-print-directory all
+	@python3 packaging/jostle_package.py $(BUILD) "$(PACKAGES)"
+	@packaging/glib-source.sh "$(PACKAGES)"
 
 test:
 	@scripts/setup.sh build test

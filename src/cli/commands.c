@@ -17,7 +17,9 @@
     X(scan)                                                                                        \
     X(init)                                                                                        \
     X(flaky_check)                                                                                 \
-    X(doctor)
+    X(doctor)                                                                                      \
+    X(completion)                                                                                  \
+    X(manual)
 
 #define DECLARE(name) extern const Command name##_command __attribute__((weak));
 #define ROW(name) &name##_command,

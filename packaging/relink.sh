@@ -1,0 +1,11 @@
+#!/bin/sh
+# Usage: relink.sh [LINKER ARGUMENT...]. Links ./jostle with the GLib that the arguments name:
+#   ./relink.sh /opt/glib/lib/libglib-2.0.a -lpcre2-8
+# Without any, it takes the shared GLib that pkg-config finds.
+set -eu
+kit=$(dirname "$0")
+# shellcheck disable=SC2046  # pkg-config prints several words
+[ $# -gt 0 ] || set -- $(pkg-config --libs glib-2.0)
+"${CC:-cc}" -o jostle -pthread \
+    -Wl,--whole-archive "$kit/libjostle-commands.a" "$kit/libjostle-core.a" -Wl,--no-whole-archive \
+    "$kit/libtree-sitter.a" "$kit/libjansson.a" "$kit/libexpat.a" "$kit/libsqlite3.a" "$@" -ldl -lm
