@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from shipping import read_yaml
 from support import PYTEST_7, PYTEST_9, TOOLS
 
 MODULES = TOOLS / "node-runners/node_modules"
@@ -126,18 +127,11 @@ def test_it_only_shows_without_write_and_changes_nothing_the_second_time(project
     assert files_of(project) == before
 
 
-def read_yaml(project, name):
-    reader = TOOLS / "scan-formats/node_modules/.bin/js-yaml"
-    return json.loads(project.run(reader, name, exits=0).stdout)
-
-
 def test_github_workflow(project):
     project.jostle("init", "--write", "--ci", "github", "--", "pytest", "-k", "a: b", exits=0)
     steps = read_yaml(project, ".github/workflows/jostle.yml")["jobs"]["jostle"]["steps"]
-    assert [step["run"] for step in steps[-2:]] == [
-        "jostle gate -- pytest -k 'a: b'",
-        "jostle scan",
-    ]
+    lines = {step.get("name"): step.get("run") for step in steps}
+    assert (lines["Test"], lines["Scan"]) == ("jostle gate -- pytest -k 'a: b'", "jostle scan")
     without_jostle = {"PATH": "/nonexistent", "RUNNER_TEMP": str(project.path)}
     fetch = project.run("/bin/bash", "-e", "-c", steps[1]["run"], env=without_jostle)
     assert fetch.returncode != 0 and "your copy of jostle" in fetch.stderr
