@@ -5,7 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED glib-2.0>=2.72)
 
-set(other_libraries jansson expat sqlite3)
+set(other_libraries jansson sqlite3)
 set(glibc ${CMAKE_DL_LIBS} m Threads::Threads)
 # A second copy of GLib or SQLite inside an embedding program would not share the first one's locks.
 set(shared_libraries ${GLIB_LINK_LIBRARIES} ${other_libraries} ${glibc})

@@ -3,7 +3,7 @@
 # The program before its last link, with which a user can put in another GLib, as the LGPL asks.
 add_library(jostle-commands STATIC $<TARGET_OBJECTS:jostle-cli>)
 set(kit_archives ${static_archives})
-list(FILTER kit_archives INCLUDE REGEX "jansson|expat|sqlite")
+list(FILTER kit_archives INCLUDE REGEX "jansson|sqlite")
 install(TARGETS jostle-commands jostle-core tree-sitter
   DESTINATION . COMPONENT relink EXCLUDE_FROM_ALL)
 install(FILES ${kit_archives} LICENSE ${generated}/NOTICES

@@ -8,4 +8,4 @@ kit=$(dirname "$0")
 [ $# -gt 0 ] || set -- $(pkg-config --libs glib-2.0)
 "${CC:-cc}" -o jostle -pthread \
     -Wl,--whole-archive "$kit/libjostle-commands.a" "$kit/libjostle-core.a" -Wl,--no-whole-archive \
-    "$kit/libtree-sitter.a" "$kit/libjansson.a" "$kit/libexpat.a" "$kit/libsqlite3.a" "$@" -ldl -lm
+    "$kit/libtree-sitter.a" "$kit/libjansson.a" "$kit/libsqlite3.a" "$@" -ldl -lm

@@ -1,3 +1,3 @@
 # shellcheck shell=bash
 need_apt make gcc libc6-dev cmake ninja-build pkg-config ca-certificates \
-    libglib2.0-dev libjansson-dev libexpat1-dev libsqlite3-dev tzdata
+    libglib2.0-dev libjansson-dev libsqlite3-dev tzdata

@@ -10,7 +10,7 @@ from shipping import PLAIN_BUILD, commit_all, installable_repository, read_yaml
 from support import BUILD, PYTEST_7, ROOT, TOOLS, Project, need
 
 ACTIONLINT = TOOLS / "actionlint/bin/actionlint"
-SLEEPER = "import time\ndef test_naps():\n    time.sleep(0.01)\n    assert time.time()\n"
+SLEEPER = "import time\ndef test_naps():\n    time.sleep(0.01)\n    assert __name__\n"
 WITH_JOSTLE = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
 
 
@@ -115,7 +115,7 @@ def test_the_action_scans_and_gates_and_keeps_the_history(project, tmp_path):
     assert first.planned("history-key").startswith(second.planned("history-prefix"))
     assert first.planned("history-key") != second.planned("history-key")
     errors = re.findall("::error::jostle (.*)", second.step("run", exits=1).stdout)
-    assert errors == ["gate exited with 1."] and "test_b" in second.summary()
+    assert errors == ["gate exited with 1."] and "Gate failed" in second.summary()
     assert len(Project(project.path / "my app").report("history", "show")["runs"]) == 2
 
 

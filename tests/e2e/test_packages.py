@@ -55,7 +55,7 @@ def assert_has_licences(folder):
     assert "MIT License" in notices.with_name("LICENSE").read_text()
     text = notices.read_text()
     titles = " ".join(re.findall("^======== (.*)", text, re.M))
-    for name in ("glib", "pcre2", "jansson", "expat", "sqlite", "tree-sitter-0", "sitter-rust"):
+    for name in ("glib", "pcre2", "jansson", "sqlite", "tree-sitter-0", "sitter-rust"):
         assert name in titles
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "relink.sh" in text
 
