@@ -8,6 +8,8 @@
 
 /* A longer command is no easier to read than `jostle repro`. */
 #define MOST_TESTS_IN_REPRO 8
+/* Under this name, transpilers and coverage tools leave our scripts alone. */
+#define SCRIPTS_FOLDER "node_modules"
 
 const char *const node_caches[] = {"node_modules/.cache",
                                    "node_modules/.vite",
@@ -28,7 +30,8 @@ const char *const node_litter[] = {
 
 gboolean node_open(Suite *suite, GError **error)
 {
-    return embedded_extract("runners/node/", suite->folder, error);
+    g_autofree char *folder = g_build_filename(suite->folder, SCRIPTS_FOLDER, NULL);
+    return embedded_extract("runners/node/", folder, error);
 }
 
 gboolean node_prepare(Suite *suite, Attempt *attempt, GError **error)
@@ -38,7 +41,7 @@ gboolean node_prepare(Suite *suite, Attempt *attempt, GError **error)
     g_string_replace(folder, "\\", "\\\\", 0);
     g_string_replace(folder, "\"", "\\\"", 0);
     g_autofree char *option =
-        g_strdup_printf("--require=\"%s/runners/node/preload.cjs\"", folder->str);
+        g_strdup_printf("--require=\"%s/" SCRIPTS_FOLDER "/runners/node/preload.cjs\"", folder->str);
     launch_keep_env(launch, "NODE_OPTIONS", option, ' ');
     launch_setenv(launch, "JOSTLE_ROOT", launch->directory);
     launch_setenv(launch, "JOSTLE_RUNNER", suite->runner->name);

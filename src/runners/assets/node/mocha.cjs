@@ -134,7 +134,8 @@ function reportRun(runner) {
 function watchLoading(prototype) {
   for (const name of ["loadFiles", "loadFilesAsync"].filter((each) => prototype[each])) {
     const load = prototype[name];
-    prototype[name] = function (/** @type {unknown[]} */ ...args) {
+    /** @this {any} @param {unknown[]} args */
+    prototype[name] = function (...args) {
       if (plan.tests) this.files = this.files.filter(isNeeded);
       let loading = "";
       this.suite.on("pre-require", (/** @type {unknown} */ _, file = "") => (loading = file));

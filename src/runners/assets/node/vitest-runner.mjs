@@ -23,6 +23,8 @@ const wanted = new WeakSet();
 /** @type {WeakMap<Task, number>} A test's errors pile up over its attempts. */
 const errorsSeen = new WeakMap();
 
+const idOf = (/** @type {Task} */ test) => String(ids.get(test));
+
 /** @param {Task} task */
 function obeyPlan(task) {
   if (task.mode === "run") wanted.add(task);
@@ -41,7 +43,7 @@ function leaveOut(task) {
 
 /** @param {Task} test @param {"pass" | "skip" | "fail"} status @param {unknown} [error] */
 function finish(test, status, error = test.result?.errors?.[errorsSeen.get(test) ?? 0]) {
-  if (ids.has(test)) events.finish(ids.get(test), status, failureOf(error));
+  if (ids.has(test)) events.finish(idOf(test), status, failureOf(error));
   ids.delete(test);
   begun.delete(test);
 }
@@ -61,7 +63,7 @@ export default class Runner extends Base {
       if (plan.tests) {
         this.config.sequence.shuffle = false;
         const lists = (/** @type {Task} */ task) => (task.tasks ? [task.tasks] : []);
-        arrange(suite, { lists, rank: (/** @type {Task} */ test) => rankOf(ids.get(test)), leaveOut });
+        arrange(suite, { lists, rank: (/** @type {Task} */ test) => rankOf(idOf(test)), leaveOut });
       }
     }
     await super.onBeforeRunSuite(suite);
@@ -75,16 +77,16 @@ export default class Runner extends Base {
     if (test.result?.state === "fail") return finish(test, "fail");
     if (begun.size > 0) events.emit("parallel");
     begun.add(test);
-    events.start(ids.get(test));
+    events.start(idOf(test));
   }
 
   /** @param {Task} test @param {{retry: number}} attempt */
   onBeforeTryTask(test, attempt) {
-    if (attempt?.retry > 0) {
+    if (attempt?.retry > 0 && ids.has(test)) {
       const errors = test.result.errors ?? [];
-      events.finish(ids.get(test), "fail", failureOf(errors[errorsSeen.get(test) ?? 0]));
+      events.finish(idOf(test), "fail", failureOf(errors[errorsSeen.get(test) ?? 0]));
       errorsSeen.set(test, errors.length);
-      events.start(ids.get(test));
+      events.start(idOf(test));
     }
     return super.onBeforeTryTask(test, attempt);
   }

@@ -1,0 +1,186 @@
+"""What is particular to each runner on Node, beyond the conformance suite."""
+
+import json
+
+import pytest
+from support import TOOLS, need
+
+MODULES = TOOLS / "node-runners/node_modules"
+COMMANDS = {
+    "node-test": "node --test",
+    "mocha": "mocha *.test.js",
+    "jest": "jest",
+    "vitest": "vitest run --globals",
+}
+HEADS = {
+    "node-test": "const { describe, it, before, after } = require('node:test');",
+    "mocha": "",
+    "jest": "const before = beforeAll, after = afterAll;",
+    "vitest": "const before = beforeAll, after = afterAll;",
+}
+
+
+@pytest.fixture
+def node(project):
+    (project.path / "node_modules").symlink_to(need(MODULES))
+    project.env["PATH"] = f"{MODULES}/.bin:{project.env['PATH']}"
+    project.write("package.json", "{}")
+    return project
+
+
+def run_once(project, command, **options):
+    """Returns each test's first message, "pass" or "skip" by id; and why the run is incomplete."""
+    report = project.report("run", "--runs", 1, "--cmd", command, **options)
+    lists = [each for name, each in report["analysis"].items() if name.endswith("Tests")]
+    tests = [test for each in lists if isinstance(each, list) for test in each]
+    return {test["id"]: outcome(test) for test in tests}, report["runs"][0].get("problem")
+
+
+def outcome(test):
+    return test["failures"][0]["message"] if test["failed"] else ["skip", "pass"][test["passed"]]
+
+
+def replay(project, command, *ids):
+    order = [word for each in ids for word in ("--order", each)]
+    (found,) = project.report("repro", ids[-1], *order, "--runs", 1, "--cmd", command)["replays"]
+    assert found["problem"] is None
+    return found["message"] or "pass"
+
+
+@pytest.mark.parametrize("runner", COMMANDS)
+def test_failing_hooks_are_never_green(node, runner):
+    node.write(
+        "a.test.js",
+        HEADS[runner]
+        + """
+        describe("blocked", () => {
+          before(() => { throw new Error("no set-up"); });
+          it("one", () => {});
+          it("two", () => {});
+        });
+        describe("untidy", () => {
+          after(() => { throw new Error("no clean-up"); });
+          it("three", () => {});
+        });
+        """,
+    )
+    tests, problem = run_once(node, COMMANDS[runner])
+    assert tests == {
+        "a.test.js::blocked > one": "no set-up",
+        "a.test.js::blocked > two": "no set-up",
+        "a.test.js::untidy > three": "pass",
+    }
+    assert "no clean-up" in problem
+
+
+@pytest.mark.parametrize("runner", COMMANDS)
+def test_a_file_that_throws_fails_its_own_tests_only(node, runner):
+    node.write("a.test.js", HEADS[runner] + "it('fine', () => {});")
+    node.write("b.test.js", HEADS[runner] + "throw new Error('no load'); it('lost', () => {});")
+    assert replay(node, COMMANDS[runner], "a.test.js::fine") == "pass"
+    assert "no load" in replay(node, COMMANDS[runner], "b.test.js::lost")
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest", "vitest"])
+def test_watching_keeps_retries_and_sees_each_attempt(node, runner):
+    declaration = {
+        "mocha": "it('shaky', body).retries(1);",
+        "jest": "jest.retryTimes(1); it('shaky', body);",
+        "vitest": "it('shaky', { retry: 1 }, body);",
+    }[runner]
+    body = "let n = 0; const body = () => { if (n++ === 0) throw new Error('at first'); };"
+    node.write("a.test.js", body + declaration)
+    node.jostle("gate", "--cmd", COMMANDS[runner], exits=0)
+    (flaky,) = node.report("report")["analysis"]["flakyTests"]
+    assert (flaky["id"], flaky["passed"], flaky["failed"]) == ("a.test.js::shaky", 1, 1)
+    assert flaky["failures"][0]["message"] == "at first"
+
+
+def test_subtests_behind_npm_with_a_runner_inside(node):
+    node.write("package.json", json.dumps({"scripts": {"test": "node --test a.test.mjs"}}))
+    node.write("inner.cjs", "it('not ours', () => { throw new Error('expected'); });")
+    node.write(
+        "a.test.mjs",
+        """
+        import { spawnSync } from "node:child_process";
+        import { describe, test } from "node:test";
+        let dirty = false;
+        test("parent", async (t) => {
+          await t.test("soils", () => { dirty = true; });
+          await t.test("minds", () => { if (dirty) throw new Error("dirty"); });
+        });
+        describe("late", async () => {
+          await new Promise((resolve) => setTimeout(resolve, 5));
+          test("starts mocha", () => { spawnSync("mocha", ["inner.cjs"]); });
+          test.todo("some day");
+        });
+        """,
+    )
+    assert run_once(node, "npm test") == (
+        {
+            "a.test.mjs::parent": "pass",
+            "a.test.mjs::parent > soils": "pass",
+            "a.test.mjs::parent > minds": "dirty",
+            "a.test.mjs::late > starts mocha": "pass",
+            "a.test.mjs::late > some day": "skip",
+        },
+        None,
+    )
+    ids = ["a.test.mjs::late > starts mocha", "a.test.mjs::parent > minds"]
+    assert replay(node, "node --test a.test.mjs", *ids) == "pass"
+
+
+def test_mocha_loads_files_that_set_up_others(node):
+    node.write("a.test.js", "beforeEach(() => { global.ready = true; });\nit('a', () => {});")
+    node.write("b.test.js", "it('b', () => { if (!global.ready) throw new Error('unready'); });")
+    assert replay(node, COMMANDS["mocha"], "b.test.js::b") == "pass"
+
+
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_projects_that_share_a_file_are_kept_apart(node, runner):
+    node.write("a.test.js", "it('is red', () => { if (COLOUR !== 'red') throw Error('blue'); });")
+    for colour in ("red", "blue"):
+        node.write(f"{colour}.js", f"globalThis.COLOUR = '{colour}';")
+    settings = [{"setupFiles": [f"./{colour}.js"], "name": colour} for colour in ("red", "blue")]
+    if runner == "jest":
+        projects = [{"displayName": each.pop("name"), **each} for each in settings]
+        node.write("jest.config.json", json.dumps({"projects": projects}))
+    else:
+        projects = [{"test": {"globals": True, **each}} for each in settings]
+        node.write("vitest.config.mjs", f"export default {{ test: {{ projects: {json.dumps(projects)} }} }};")
+    expected = {"a.test.js::is red [red]": "pass", "a.test.js::is red [blue]": "blue"}
+    assert run_once(node, COMMANDS[runner]) == (expected, None)
+
+
+def test_playwright_brings_what_a_test_declares_that_it_needs(node):
+    browser = json.dumps(need("chromium-headless-shell"))
+    node.write(
+        "playwright.config.js",
+        f"""
+        module.exports = {{
+          timeout: 0,
+          use: {{ launchOptions: {{ executablePath: {browser} }} }},
+          projects: [
+            {{ name: "setup", testMatch: "login.js" }},
+            {{ name: "shop", dependencies: ["setup"] }},
+          ],
+        }};
+        """,
+    )
+    head = "const { test, expect } = require('@playwright/test'), fs = require('fs');"
+    node.write("login.js", head + "test('logs in', () => fs.writeFileSync('user', 'Ada'));")
+    node.write(
+        "cart.spec.js",
+        head
+        + """
+        let items = 0;
+        test.describe.serial("cart", () => {
+          test("adds", () => { items++; });
+          test("shows", async ({ page }) => {
+            await page.setContent(`<p>${fs.readFileSync("user")} has ${items}</p>`);
+            expect(await page.textContent("p")).toBe("Ada has 1");
+          });
+        });
+        """,
+    )
+    assert replay(node, "playwright test", "cart.spec.js::cart > shows [shop]") == "pass"
