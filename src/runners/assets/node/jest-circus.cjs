@@ -78,7 +78,7 @@ function attach(circus) {
   return (/** @type {any[]} */ ...args) => {
     const [, config, environment, , path] = args;
     projects = projects ?? shared("jest");
-    const variant = projects?.repeated.includes(path) ? projects.names[config.id] : "";
+    const variant = projects?.repeated.includes(path) ? projects.names[config.id ?? config.name] : "";
     const ours = handlerFor(fileId(path), variant, environment.global);
     const users = environment.handleTestEvent?.bind(environment);
     // Circus awaits handlers only for some events, so the user's must be called at once.

@@ -25,7 +25,7 @@ class Sequencer {
   /** @param {any[]} tests */
   async sort(tests) {
     const repeated = repeatedPaths(tests.map((test) => test.path));
-    const names = projects.map((each, at) => [each.id, each.displayName?.name ?? String(at + 1)]);
+    const names = projects.map((each, at) => [each.id ?? each.name, each.displayName?.name ?? String(at + 1)]);
     share("jest", { repeated, names: Object.fromEntries(names) });
     this.ready = await this.inner;
     const sorted = plan.tests ? selectFiles(tests, (test) => test.path) : await this.ready.sort(tests);
@@ -91,6 +91,7 @@ function overridesOf(users) {
     testSequencer: require.resolve("./jest-sequencer.cjs"),
     reporters: [...(users.reporters ?? [["default", {}]]), [require.resolve("./jest-reporter.cjs"), {}]],
     ...(plan.measuring && { bail: 0, watch: false, watchAll: false }),
+    ...(plan.measuring && users.watch && { onlyChanged: false }),
     ...(plan.workers && { maxWorkers: plan.workers, runInBand: plan.workers === 1 }),
     ...(plan.tests && {
       randomize: false,

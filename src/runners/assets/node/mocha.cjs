@@ -12,6 +12,9 @@ const DECLARES_TESTS = /\b(describe|suite|it|test|specify)(\.\w+)?\s*\(/;
 const SETS_UP_OTHERS = /^(before|after|setup|teardown|suite[ST]|global)|^\S.*\.(should|use)\(/m;
 const NOT_KEPT = "failed and was retried; the runner kept no message";
 
+/** While a run is active, any other use of Mocha belongs to a test. */
+let active = false;
+
 /** Files share one process, so one without selected tests may still set things up for them. */
 function isNeeded(/** @type {string} */ path) {
   if (rankWithin(fileId(path)) >= 0) return true;
@@ -136,6 +139,7 @@ function watchLoading(prototype) {
     const load = prototype[name];
     /** @this {any} @param {unknown[]} args */
     prototype[name] = function (...args) {
+      if (active) return load.apply(this, args);
       if (plan.tests) this.files = this.files.filter(isNeeded);
       let loading = "";
       this.suite.on("pre-require", (/** @type {unknown} */ _, file = "") => (loading = file));
@@ -157,9 +161,7 @@ function watchLoading(prototype) {
 function attach(Mocha) {
   watchLoading(Mocha.prototype);
   const { run } = Mocha.Runner.prototype;
-  let active = false;
   Mocha.Runner.prototype.run = function (/** @type {unknown[]} */ ...args) {
-    // A run within a run belongs to a test.
     if (!active) {
       active = true;
       this.prependListener("end", () => (active = false));

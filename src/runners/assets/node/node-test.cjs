@@ -93,7 +93,6 @@ function setWorkers(test) {
   // Subtests may wait for one another, so only files and suites are made to take turns.
   if (isFile(test) ? plan.workers : plan.workers === 1 && isSuite(parent))
     parent.concurrency = plan.workers;
-  if (isFile(test)) test.concurrency = 1;
 }
 
 /** @param {Test} test */
