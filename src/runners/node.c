@@ -40,8 +40,8 @@ gboolean node_prepare(Suite *suite, Attempt *attempt, GError **error)
     g_autoptr(GString) folder = g_string_new(suite->folder);
     g_string_replace(folder, "\\", "\\\\", 0);
     g_string_replace(folder, "\"", "\\\"", 0);
-    g_autofree char *option =
-        g_strdup_printf("--require=\"%s/" SCRIPTS_FOLDER "/runners/node/preload.cjs\"", folder->str);
+    g_autofree char *option = g_strdup_printf(
+        "--require=\"%s/" SCRIPTS_FOLDER "/runners/node/preload.cjs\"", folder->str);
     launch_keep_env(launch, "NODE_OPTIONS", option, ' ');
     launch_setenv(launch, "JOSTLE_ROOT", launch->directory);
     launch_setenv(launch, "JOSTLE_RUNNER", suite->runner->name);

@@ -147,7 +147,10 @@ def test_projects_that_share_a_file_are_kept_apart(node, runner):
         node.write("jest.config.json", json.dumps({"projects": projects}))
     else:
         projects = [{"test": {"globals": True, **each}} for each in settings]
-        node.write("vitest.config.mjs", f"export default {{ test: {{ projects: {json.dumps(projects)} }} }};")
+        node.write(
+            "vitest.config.mjs",
+            f"export default {{ test: {{ projects: {json.dumps(projects)} }} }};",
+        )
     expected = {"a.test.js::is red [red]": "pass", "a.test.js::is red [blue]": "blue"}
     assert run_once(node, COMMANDS[runner]) == (expected, None)
 
