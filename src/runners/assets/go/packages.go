@@ -1,0 +1,119 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// declared returns the word after the first line that starts with the keyword.
+func declared(keyword string, text []byte) string {
+	inComment := false
+	for _, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+		words := strings.Fields(strings.Split(line, "//")[0])
+		if !inComment && len(words) > 1 && words[0] == keyword {
+			return strings.Trim(words[1], "\";")
+		}
+		opens := len(words) > 0 && strings.HasPrefix(words[0], "/*")
+		inComment = (inComment || opens) && !strings.Contains(line, "*/")
+	}
+	return ""
+}
+
+// module returns the folder and the name of the module that holds the folder, if one does.
+func module(folder string) (root, name string) {
+	for root = folder; root != "/"; root = filepath.Dir(root) {
+		if text, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
+			return root, declared("module", text)
+		}
+	}
+	return folder, ""
+}
+
+func importPath(folder string) string {
+	if root, name := module(folder); name != "" {
+		return name + folder[len(root):]
+	}
+	if at := strings.Index(folder, "/src/"); at >= 0 {
+		return folder[at+len("/src/"):]
+	}
+	return filepath.Base(folder)
+}
+
+// constraints returns the lines that say when a file is built.
+func constraints(text []byte) string {
+	header := strings.Split("\n"+string(text), "\npackage ")[0]
+	for _, line := range strings.Split(header, "\n") {
+		if strings.HasPrefix(line, "//go:build ") {
+			return strings.TrimSpace(line[len("//go:build "):])
+		}
+	}
+	return ""
+}
+
+// A testFolder is what the test files of one folder declare.
+type testFolder struct {
+	name       string
+	always     bool     // one of them is built whatever the tags
+	conditions []string // under which the others are
+}
+
+func findTestFolders(root string) map[string]*testFolder {
+	folders := map[string]*testFolder{}
+	check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		name := entry.Name()
+		ignored := path != root && (name[0] == '.' || name[0] == '_')
+		if entry.IsDir() && (ignored || name == "testdata" || name == "node_modules") {
+			return filepath.SkipDir
+		}
+		folder := folders[filepath.Dir(path)]
+		if ignored || !strings.HasSuffix(name, "_test.go") || (folder != nil && folder.always) {
+			return nil
+		}
+		text, _ := os.ReadFile(path)
+		condition, declaredName := constraints(text), declared("package", text)
+		if declaredName == "" || condition == "ignore" {
+			return nil
+		}
+		if folder == nil {
+			folder = &testFolder{}
+			folders[filepath.Dir(path)] = folder
+		}
+		folder.name = strings.TrimSuffix(declaredName, "_test")
+		folder.always = condition == ""
+		folder.conditions = append(folder.conditions, "("+condition+")")
+		return nil
+	}))
+	return folders
+}
+
+// writeOverlay adds the file that orders tests to every package with tests, and to no other.
+func writeOverlay(scratch, assets string) string {
+	template, err := os.ReadFile(filepath.Join(assets, "order", "order.go"))
+	check(err)
+	root, _ := module(workingFolder())
+	files := map[string]string{}
+	for path, folder := range findTestFolders(root) {
+		text := strings.Replace(string(template), "package order", "package "+folder.name+"_test", 1)
+		if !folder.always {
+			text = "//go:build " + strings.Join(folder.conditions, " || ") + "\n\n" + text
+		}
+		files[filepath.Join(path, "jostle_order_test.go")] = writeScratch(scratch, text)
+	}
+	path := filepath.Join(scratch, "overlay.json")
+	writeJSON(path, map[string]interface{}{"Replace": files})
+	return path
+}
+
+func writeScratch(scratch, text string) string {
+	file, err := os.CreateTemp(scratch, "go-")
+	check(err)
+	_, err = file.WriteString(text)
+	check(err)
+	check(file.Close())
+	return file.Name()
+}

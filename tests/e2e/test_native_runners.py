@@ -1,0 +1,137 @@
+"""What the conformance suite leaves out of the adapters for Go, Cargo, RSpec and GoogleTest."""
+
+import re
+
+import pytest
+from support import TOOLS, need
+
+SIBLINGS = """
+    package shop
+
+    import (
+        "fmt"
+        "os"
+        "testing"
+    )
+
+    func TestCart(t *testing.T) {
+        items := 0
+        t.Run("is empty", func(t *testing.T) {
+            t.Log("looking")
+            fmt.Println("printed")
+            if os.Getenv("FULL") != "" {
+                t.Errorf("%d items", items+1)
+            }
+        })
+        t.Run("adds", func(t *testing.T) { t.Log("adding") })
+    }
+"""
+
+NEIGHBOURS = """
+    package shop
+
+    import (
+        "sync/atomic"
+        "testing"
+        "time"
+    )
+
+    var busy int32
+
+    func TestReads(t *testing.T) {
+        t.Parallel()
+        for i := 0; i < 20; i++ {
+            time.Sleep(5 * time.Millisecond)
+            if atomic.LoadInt32(&busy) != 0 {
+                t.Fatal("the shop is busy")
+            }
+        }
+    }
+
+    func TestWrites(t *testing.T) {
+        t.Parallel()
+        atomic.StoreInt32(&busy, 1)
+        time.Sleep(100 * time.Millisecond)
+        atomic.StoreInt32(&busy, 0)
+    }
+
+    func TestHealthy(t *testing.T) { t.Parallel() }
+"""
+
+
+@pytest.fixture
+def go(project):
+    need(TOOLS / "go/bin/go")
+    project.env["PATH"] = f"{TOOLS}/go/bin:{project.env['PATH']}"
+    project.write("go.mod", "module shop\n\ngo 1.19\n")
+    project.write("shop_test.go", SIBLINGS)
+    return project
+
+
+def tallies(report):
+    lists = [each for name, each in report["analysis"].items() if name.endswith("Tests")]
+    tests = [test for each in lists if isinstance(each, list) for test in each]
+    return {test["name"]: (test["passed"], test["failed"]) for test in tests}
+
+
+@pytest.mark.parametrize("more, starts", [("", 1), ("\tmkdir -p out\n", 3)])
+def test_go_compiles_once_unless_the_recipe_does_more(go, tmp_path, more, starts):
+    counter = go.write(
+        "bin/go", f'#!/bin/sh\necho "$1" >>{tmp_path}/calls\nexec {TOOLS}/go/bin/go "$@"\n'
+    )
+    counter.chmod(0o755)
+    go.env["PATH"] = f"{counter.parent}:{go.env['PATH']}"
+    go.write("Makefile", f"GOFLAGS = -vet=off\ntest:\n{more}\tFULL=yes go test ./...\n")
+    go.jostle("run", "--workspace", "--runs", 1, "--", "make", "test", exits=1)
+    (tmp_path / "calls").write_text("")
+    report = go.report("run", "--in-place", "--runs", 3, "--", "make", "test")
+    assert tallies(report) == {
+        "TestCart": (0, 0),
+        "TestCart/is_empty": (0, 3),
+        "TestCart/adds": (3, 0),
+    }
+    assert (tmp_path / "calls").read_text().split().count("test") >= starts
+    assert more or (tmp_path / "calls").read_text().split().count("test") == 1
+
+
+def test_go_neighbours_are_found_and_the_preload_is_not_trusted(go):
+    go.write("shop_test.go", NEIGHBOURS)
+    arguments = ["--factors", "order,workers,clock", "--runs", 4, "--seed", 1]
+    (found,) = go.report("hunt", *arguments, "--", "go", "test", "-parallel=1")["diagnoses"]
+    assert (found["id"], found["verdict"]) == ("shop::TestReads", "ParallelismDependent")
+    assert found["culprits"] == ["shop::TestWrites"]
+    assert found["repro"].startswith("go test ") and "clock" in found["notTested"]
+
+
+def test_go_output_is_intact_when_only_watched(go):
+    def steady(done):
+        return re.sub(r"\d+\.\d+s", "", done.stdout)
+
+    own = go.run("go", "test", "./...", env={"FULL": "yes"}, exits=1)
+    watched = go.jostle("gate", "--", "go", "test", "./...", env={"FULL": "yes"}, exits=1)
+    assert steady(own) in steady(watched)
+
+
+def test_go_a_package_that_does_not_build_is_never_green(go):
+    go.write("broken/broken_test.go", "package broken\n\nvar x int = `text`\n")
+    done = go.jostle("run", "--runs", 1, "--", "go", "test", "./...")
+    assert done.returncode != 0 and "did not build" in done.stdout + done.stderr
+
+
+def test_cargo_goes_on_after_a_failure_and_keeps_namesakes_and_doctests(project):
+    need("cargo")
+    project.write("Cargo.toml", '[package]\nname = "shop"\nversion = "0.1.0"\n[workspace]\n')
+    project.write("src/lib.rs", "/// ```\n/// shop::open();\n/// ```\npub fn open() {}\n")
+    project.write("tests/a.rs", '#[test]\nfn smoke() { panic!("no") }\n')
+    project.write("tests/b.rs", "#[test]\nfn smoke() {}\n")
+    report = project.report("run", "--workspace", "--runs", 1, "--", "cargo", "test", "-q")
+    assert report["runs"][0].get("problem") is None
+    expected = {"smoke": (0, 1), "smoke #2": (1, 0), "src/lib.rs - open (line 1)": (1, 0)}
+    assert tallies(report) == expected
+
+
+def test_rspec_an_error_outside_the_examples_is_never_green(project):
+    need("rspec")
+    project.write("spec/a_spec.rb", 'RSpec.describe(1) { after(:all) { raise }; it("is") {} }\n')
+    done = project.jostle("run", "--runs", 1, "--", "rspec")
+    assert done.returncode != 0 and "outside its examples" in done.stdout + done.stderr
