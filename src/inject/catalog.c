@@ -78,7 +78,7 @@ static void find_sites(const Reading *reading, SourceFile *file, Slot *slot)
     file->text = source_read(path, &file->length, &slot->problem);
     if (!file->text)
         return;
-    slot->injected = marks_have_runtime(file->text, file->length);
+    slot->injected = marks_are_present(file->text, file->length);
     file->is_module = reading->mode == MODE_HARDCORE && is_es_module(path);
     gboolean is_binary = memchr(file->text, 0, file->length) != NULL;
     if (slot->injected || (!is_binary && !sites_are_likely(file, reading->mode)) ||

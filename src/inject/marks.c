@@ -55,11 +55,12 @@ static gboolean group_span(const GMatchInfo *match, int group, Span *span)
     return start >= 0;
 }
 
-gboolean marks_have_runtime(const char *text, gsize length)
+gboolean marks_are_present(const char *text, gsize length)
 {
     static const char footer[] = "\n" MARK_BEGIN " ";
     static const char loader[] = "lambda jostle: exec(";
-    return memmem(text, length, footer, sizeof footer - 1) ||
+    return memmem(text, length, MARK_LINT_OFF, strlen(MARK_LINT_OFF)) ||
+           memmem(text, length, footer, sizeof footer - 1) ||
            memmem(text, length, loader, sizeof loader - 1);
 }
 

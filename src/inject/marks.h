@@ -9,8 +9,8 @@
 #define MARK_LINT_OFF "/* eslint-disable -- jostle */"
 #define MARK_LINT_RULE "/* eslint unicorn/no-abusive-eslint-disable: 0 -- jostle */"
 
-/* Whether the text holds one of our runtimes, and so has been injected. */
-gboolean marks_have_runtime(const char *text, gsize length);
+/* Whether the text holds one of our runtimes or our header, and so has been injected. */
+gboolean marks_are_present(const char *text, gsize length);
 
 /* The text without all that rewrite_file() adds. It needs no parse, so it keeps any edit, and
  * copes with a formatter's line breaks. `offsets`, if not NULL, gains the gsize of each mark. */

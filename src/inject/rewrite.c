@@ -93,7 +93,7 @@ static void append_python_loader(GString *out, const DelayPlan *plan)
 
 static void append_footer(GString *out, const SourceFile *file, const DelayPlan *plan)
 {
-    const char *newline = memmem(file->text, file->length, "\r\n", 2) ? "\r\n" : "\n";
+    const char *newline = memchr(file->text, '\r', file->length) ? "\r\n" : "\n";
     g_string_append(out, newline);
     if (file->language->id == LANGUAGE_PYTHON) {
         append_python_loader(out, plan);

@@ -30,7 +30,7 @@ static void add_trace(GArray *traces, const char *path, guint line, const char *
 /* Without a runtime or its import, what looks like a mark is the user's own text. */
 static GString *without_marks(const char *text, gsize length, GArray *offsets)
 {
-    if (marks_have_runtime(text, length))
+    if (marks_are_present(text, length))
         return marks_remove(text, length, offsets);
     if (!memmem(text, length, "__FlakeMonster__", strlen("__FlakeMonster__")))
         return NULL;

@@ -16,6 +16,7 @@ AWKWARD = {
     "one-line.js": b"async function f(){await(g());return await h()}",
     "crlf.cjs": b"\xef\xbb\xbf'use strict';\r\nexports.f = async () => {\r\n  await g()\r\n};\r\n",
     "shebang.mjs": b"#!/usr/bin/env node\n// caf\xe9\nawait Promise.resolve()\n[0] // no end",
+    "cr.js": b"async function f() {\r  await g();\r}\r",
     "generator.js": b"async function* f() { for await (const x of g()) yield await x }\n",
     "module.py": b'"""Doc."""\nfrom __future__ import annotations\nasync def f(): await(g())',
     "script.py": b"import asyncio\r\nclass A:\r\n\tasync def f(self):\r\n\t\tawait g()\r\n",
@@ -42,7 +43,7 @@ def test_awkward_files_still_parse_and_come_back_exactly(project, mode):
     for name, text in AWKWARD.items():
         (project.path / name).write_bytes(text)
     before = snapshot(project)
-    assert "into 6 files" in project.jostle("inject", "--mode", mode, exits=0).stdout
+    assert "into 7 files" in project.jostle("inject", "--mode", mode, exits=0).stdout
     for name in AWKWARD:
         if name.endswith(".py"):
             compile((project.path / name).read_bytes(), name, "exec")

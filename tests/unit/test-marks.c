@@ -74,7 +74,7 @@ static void test_round_trip(gconstpointer data)
         g_assert_cmpuint(count, >, 0);
 
         file.text = (char *)g_bytes_get_data(injected, &file.length);
-        g_assert_true(marks_have_runtime(file.text, file.length));
+        g_assert_true(marks_are_present(file.text, file.length));
         g_autoptr(GString) restored = marks_remove(file.text, file.length, NULL);
         g_assert_cmpmem(restored->str, restored->len, source->str, source->len);
         if (round < 12)
