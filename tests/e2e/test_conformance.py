@@ -105,7 +105,7 @@ def test_thousands_of_ids_are_selected(subject):
     assert subject.select(ids, PLANT="many", MANY=str(count)) == ["many"] * count * 2
 
 
-@for_runners("shuffle")
+@for_runners("shuffle", "victim")
 def test_a_seed_gives_one_shuffled_order(subject):
     arguments = [subject.tests["victim"], "--whole-suite", "--with", "order=7", "--runs", 2]
     trace = subject.traced("repro", *arguments)[1]

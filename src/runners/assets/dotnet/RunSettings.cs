@@ -1,0 +1,78 @@
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Text.RegularExpressions;
+using System.Xml;
+
+namespace Jostle;
+
+// A .runsettings document.
+internal sealed class RunSettings
+{
+    private readonly XmlDocument document = new();
+
+    public RunSettings(string? xml) => document.LoadXml(xml ?? "<RunSettings/>");
+
+    public override string ToString() => document.DocumentElement!.OuterXml;
+
+    // A path is written as on the command line: "RunConfiguration.TestCaseFilter".
+    public string? this[string path]
+    {
+        get => Find(path, create: false)?.InnerText;
+        set => Find(path, create: true)!.InnerText = value!;
+    }
+
+    private XmlElement? Find(string path, bool create)
+    {
+        XmlElement? element = document.DocumentElement;
+        foreach (string name in path.Split('.'))
+            element = element?[name] ?? (create ? (XmlElement?)element!.AppendChild(document.CreateElement(name)) : null);
+        return element;
+    }
+
+    public IEnumerable<XmlElement> Children(string path) =>
+        Find(path, create: false)?.ChildNodes.OfType<XmlElement>() ?? Enumerable.Empty<XmlElement>();
+
+    // One of the words after `--`.
+    public void Override(string setting)
+    {
+        Match parameter = Regex.Match(setting, @"^TestRunParameters\.Parameter\(name\s*=\s*""(.*)""\s*,\s*value\s*=\s*""(.*)""\)$");
+        if (parameter.Success)
+            SetParameter(parameter.Groups[1].Value, parameter.Groups[2].Value);
+        else if (setting.Split('=', 2) is { Length: 2 } parts)
+            this[parts[0].Trim()] = parts[1].Trim();
+    }
+
+    private void SetParameter(string name, string value)
+    {
+        XmlElement parameter = Children("TestRunParameters").FirstOrDefault(each => each.GetAttribute("name") == name) ??
+            (XmlElement)Find("TestRunParameters", create: true)!.AppendChild(document.CreateElement("Parameter"))!;
+        parameter.SetAttribute("name", name);
+        parameter.SetAttribute("value", value);
+    }
+
+    // Tests that their authors keep apart stay apart: only the number of workers changes.
+    public void Measure(Plan plan, System.Func<bool> msTestIsParallel)
+    {
+        this["xUnit.StopOnFail"] = this["NUnit.StopOnError"] = "false";
+        // Past this limit NUnit would run everything.
+        this["NUnit.AssemblySelectLimit"] = "2000000000";
+        string workers = plan.Workers.ToString(CultureInfo.InvariantCulture);
+        if (plan.Workers == 1)
+        {
+            this["RunConfiguration.DisableParallelization"] = "true";
+            this["xUnit.ParallelizeTestCollections"] = "false";
+            this["NUnit.NumberOfTestWorkers"] = "0";
+        }
+        else if (plan.Workers > 1)
+        {
+            this["xUnit.MaxParallelThreads"] = this["NUnit.NumberOfTestWorkers"] = workers;
+            string section = this["MSTestV2"] != null ? "MSTestV2" : "MSTest";
+            if (this[section + ".Parallelize"] != null || msTestIsParallel())
+                this[section + ".Parallelize.Workers"] = workers;
+        }
+    }
+
+    public static bool HasParallelizeAttribute(System.Reflection.Assembly tests) =>
+        tests.CustomAttributes.Any(each => each.AttributeType.Name == "ParallelizeAttribute");
+}
