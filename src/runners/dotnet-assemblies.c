@@ -190,13 +190,15 @@ static void add_report(const GPtrArray *assemblies, Suite *suite, const Attempt 
         g_autofree char *class = outer_class(own_id);
         g_autofree char *suffix = assembly ? suffix_for(assemblies, assembly, class) : NULL;
         g_autofree char *id = g_strconcat(own_id, suffix, NULL);
-        Outcome *added = run_add(run, test_table_add(suite->tests, id), outcome->status,
-                                 outcome->duration_ms, outcome->failure ? failure_ref(outcome->failure) : NULL);
+        Outcome *added =
+            run_add(run, test_table_add(suite->tests, id), outcome->status, outcome->duration_ms,
+                    outcome->failure ? failure_ref(outcome->failure) : NULL);
         if (outcome->start_ms >= 0)
             added->start_ms = (float)(outcome->start_ms + offset_ms);
     }
     if (file_exists_in(report, "stops-early") && run_count(part, STATUS_FAILED) > 0)
-        run_set_problem(run, "the run is set to stop at a failure, so tests may have been left out");
+        run_set_problem(run,
+                        "the run is set to stop at a failure, so tests may have been left out");
     if (part->problem)
         run_set_problem(run, "%s", part->problem);
     run->parsed |= part->parsed;

@@ -278,7 +278,8 @@ static void collect(Suite *suite, Attempt *attempt, Run *run)
     assemblies_collect(assemblies, suite, attempt, folder, run);
 
     /* One project may fail to build while another's tests run. */
-    g_autofree char *output = attempt->watch_only && attempt->end.exit_code ? dotnet_output(attempt) : NULL;
+    g_autofree char *output =
+        attempt->watch_only && attempt->end.exit_code ? dotnet_output(attempt) : NULL;
     g_autofree char *failure = output ? build_error(output) : NULL;
     if (failure)
         run_set_problem(run, "the build failed: %s", failure);

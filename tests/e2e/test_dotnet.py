@@ -9,6 +9,7 @@ from support import FIXTURES, TOOLS, need
 BUILT = TOOLS / "dotnet-fixtures/built"
 DOTNET = TOOLS / "dotnet-fixtures/dotnet"
 ON_PLATFORM = '{"test": {"runner": "Microsoft.Testing.Platform"}}'
+OWN_LOGGER = ["--logger", "trx;LogFileName=own.trx"]
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +53,7 @@ def replay(project, ids, *args):
 @pytest.mark.parametrize("name", ["xunit2", "xunit3", "nunit", "mstest"])
 def test_ids_and_signatures_are_those_of_the_users_trx_file(project, name):
     command = built(project, name)
-    project.run(*command, "--logger", "trx;LogFileName=own.trx", exits=1)
+    project.run(*command, *OWN_LOGGER, exits=1)
     read = results(project.report("analyze", "TestResults/own.trx"))
     assert len(read) == 12
     assert run_once(project, "--", *command) == read
@@ -138,3 +139,15 @@ def test_a_flake_is_diagnosed_with_a_repro_that_fails(project, test, factor, tes
     assert found[test]["verdict"] == verdict, json.dumps(found)
     done = project.run("sh", "-c", found[test]["repro"], exits=1)
     assert test in done.stdout
+
+
+@pytest.mark.parametrize(("name", "platform"), [("xunit2", False), ("mstest", True)])
+def test_the_gate_sees_the_results_and_keeps_the_output(project, name, platform):
+    command = built(project, name, platform)
+    command += ["--report-trx", "--report-trx-filename=own.trx"] if platform else OWN_LOGGER
+    done = project.jostle("gate", "--retries", 0, "--", *command, exits=1)
+    assert "Planted.First::Fails" in done.stdout and "planted failure" in done.stdout
+    assert "skipped: " in done.stdout.lower()
+    (own,) = project.path.rglob("own.trx")
+    assert len(results(project.report("analyze", own))) == 12
+    assert results(project.report("history")) == results(project.report("analyze", own))

@@ -102,9 +102,37 @@ internal sealed class VsTestConsole
             assembly.NoteEarlyStop(folder, arguments, SettingsText ?? "");
         }
         Directory.CreateDirectory(folder);
-        // Of two loggers with one name only the last would run, so ours goes by its address.
-        string logger = $"--logger:logger://Microsoft/TestPlatform/TrxLogger/v1;LogFileName={folder}/results.trx";
+        // Only one TRX logger can run. Asked for by its address, ours gives way to the user's.
+        string ours = Path.Combine(folder, "results.trx");
+        string logger = $"--logger:logger://Microsoft/TestPlatform/TrxLogger/v1;LogFileName={ours}";
         string[] extended = options.Append(logger).Concat(arguments.Skip(options.Length)).ToArray();
+        Console.SetOut(new ReportCatcher(Console.Out, ours));
         return (int)program.EntryPoint!.Invoke(null, new object[] { extended })!;
+    }
+
+    // Passes the output on. The TRX logger ends with a line that names its file.
+    private sealed class ReportCatcher : TextWriter
+    {
+        private readonly TextWriter output;
+        private readonly string ours;
+        private bool inOurLine;
+
+        public ReportCatcher(TextWriter output, string ours) => (this.output, this.ours) = (output, ours);
+
+        public override System.Text.Encoding Encoding => output.Encoding;
+        public override void Flush() => output.Flush();
+        public override void Write(char letter) => output.Write(letter);
+
+        public override void Write(string? text)
+        {
+            string path = text?.IndexOf('/') is > 0 and int start ? text[start..] : "";
+            bool hidden = path == ours || (inOurLine && text == NewLine);
+            inOurLine = path == ours;
+            if (hidden)
+                return;
+            if (File.Exists(path) && File.ReadLines(path).Take(2).Any(line => line.Contains("<TestRun ")))
+                File.Copy(path, ours, overwrite: true);
+            output.Write(text);
+        }
     }
 }
