@@ -18,11 +18,14 @@ internal sealed class Test
     }
 
     // Splits the name where the TRX logger does.
-    public static Test FromFullName(string uid, string fullName, string display, object? native = null)
+    public static Test FromFullName(
+        string uid, string fullName, string display, object? native = null)
     {
-        bool endsInDisplay = fullName != display && fullName.EndsWith(display, StringComparison.Ordinal);
+        bool endsInDisplay = fullName != display &&
+            fullName.EndsWith(display, StringComparison.Ordinal);
         int dot = (endsInDisplay ? fullName[..^display.Length] : fullName).LastIndexOf('.');
-        return new Test(uid, dot < 0 ? "DefaultClassName" : fullName[..dot], fullName[(dot + 1)..], display, native);
+        return new Test(uid, dot < 0 ? "DefaultClassName" : fullName[..dot], fullName[(dot + 1)..],
+            display, native);
     }
 
     public readonly string Uid, Owner, Method, Display;
@@ -56,7 +59,8 @@ internal sealed class Events
     public Events(string folder)
     {
         this.folder = folder;
-        file = new FileStream(Path.Combine(folder, "events"), FileMode.Append, FileAccess.Write, FileShare.ReadWrite, 0);
+        file = new FileStream(Path.Combine(folder, "events"), FileMode.Append, FileAccess.Write,
+            FileShare.ReadWrite, 0);
         Write("begin");
         Mark("running", true);
         Lags = true;
@@ -91,7 +95,8 @@ internal sealed class Events
     public bool AnyFailed { get; private set; }
     private static double Now => Stopwatch.GetTimestamp() * 1000.0 / Stopwatch.Frequency;
 
-    // Numbers namesakes by `Uid` if that is the same wherever the project lies, as the TRX reader does.
+    // Numbers namesakes by `Uid` if that is the same wherever the project lies, as the TRX reader
+    // does.
     public void Discovered(List<Test> found, bool uidsAreStable)
     {
         found.ForEach(GiveKey);
@@ -138,19 +143,22 @@ internal sealed class Events
     }
 
     // `display` differs from the test's own for each row of a test that was discovered as one.
-    public void Ended(Test reported, string display, string outcome, TimeSpan duration, string message, string trace)
+    public void Ended(Test reported, string display, string outcome, TimeSpan duration,
+        string message, string trace)
     {
         lock (file)
         {
             Test test = Known(reported);
             string id = test.Id;
             bool started = running.Remove(test);
-            bool isRow = test.IdFor(display) != test.IdFor(test.Display) || (!started && !Job.Watches && counts.ContainsKey(test.Key));
+            bool isRow = test.IdFor(display) != test.IdFor(test.Display) ||
+                (!started && !Job.Watches && counts.ContainsKey(test.Key));
             int row = Count(test.Key);
             if (isRow && started)
                 Withdraw(test);
             if (isRow)
-                WriteStart(id = Numbered(test.IdFor(display)), $"{test.Key} {row}", Now - duration.TotalMilliseconds);
+                WriteStart(id = Numbered(test.IdFor(display)), $"{test.Key} {row}",
+                    Now - duration.TotalMilliseconds);
             else if (!started)
                 WriteStart(id, test.Key, Now - duration.TotalMilliseconds);
             AnyFailed |= outcome == "fail";
@@ -195,12 +203,14 @@ internal sealed class Events
         }
     }
 
-    private static string Number(double value) => value.ToString("F3", CultureInfo.InvariantCulture);
+    private static string Number(double value) =>
+        value.ToString("F3", CultureInfo.InvariantCulture);
 
     private void Write(params string[] fields)
     {
         for (int i = 1; i < fields.Length; i++)
-            fields[i] = fields[i].Replace("\\", "\\\\").Replace("\t", "\\t").Replace("\n", "\\n").Replace("\r", "\\r").Replace("\0", "\\\\0");
+            fields[i] = fields[i].Replace("\\", "\\\\").Replace("\t", "\\t").Replace("\n", "\\n")
+                .Replace("\r", "\\r").Replace("\0", "\\\\0");
         lock (file)
             file.Write(Encoding.UTF8.GetBytes(string.Join('\t', fields) + "\n"));
     }

@@ -35,22 +35,27 @@ internal static class Reflect
         Type type = target as Type ?? target.GetType();
         foreach (Type owner in type.GetInterfaces().Prepend(type))
             foreach (MethodInfo method in owner.GetMethods(Members))
-                if (method.Name == name && !method.IsGenericMethod && Fits(method.GetParameters(), arguments))
-                    return method.Invoke(target, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+                if (method.Name == name && !method.IsGenericMethod &&
+                    Fits(method.GetParameters(), arguments))
+                    return method.Invoke(
+                        target, BindingFlags.DoNotWrapExceptions, null, arguments, null);
         throw new MissingMethodException(type.FullName, name);
     }
 
     private static bool Fits(ParameterInfo[] parameters, object?[] arguments) =>
         parameters.Length == arguments.Length && parameters.All(each =>
-            arguments[each.Position] is not { } given || each.ParameterType.IsInstanceOfType(given));
+            arguments[each.Position] is not { } given ||
+                each.ParameterType.IsInstanceOfType(given));
 
     public static FieldInfo Field(this object target, Func<FieldInfo, bool> wanted) =>
         target.GetType().GetFields(Members).First(wanted);
 
     // A Func of this type, with one or two parameters.
     public static Delegate Function(Type type, Func<object?[], object> body) =>
-        typeof(Closure).GetMethod(type.GenericTypeArguments.Length == 2 ? nameof(Closure.OfOne) : nameof(Closure.OfTwo))!
-            .MakeGenericMethod(type.GenericTypeArguments[^1]).CreateDelegate(type, new Closure(body));
+        typeof(Closure).GetMethod(
+            type.GenericTypeArguments.Length == 2 ? nameof(Closure.OfOne) : nameof(Closure.OfTwo))!
+            .MakeGenericMethod(type.GenericTypeArguments[^1])
+            .CreateDelegate(type, new Closure(body));
 
     private sealed record Closure(Func<object?[], object> Body)
     {

@@ -26,17 +26,20 @@ internal sealed class RunSettings
     {
         XmlElement? element = document.DocumentElement;
         foreach (string name in path.Split('.'))
-            element = element?[name] ?? (create ? (XmlElement?)element!.AppendChild(document.CreateElement(name)) : null);
+            element = element?[name] ??
+                (create ? (XmlElement?)element!.AppendChild(document.CreateElement(name)) : null);
         return element;
     }
 
     public IEnumerable<XmlElement> Children(string path) =>
-        Find(path, create: false)?.ChildNodes.OfType<XmlElement>() ?? Enumerable.Empty<XmlElement>();
+        Find(path, create: false)?.ChildNodes.OfType<XmlElement>() ??
+            Enumerable.Empty<XmlElement>();
 
     // One of the words after `--`.
     public void Override(string setting)
     {
-        Match parameter = Regex.Match(setting, @"^TestRunParameters\.Parameter\(name\s*=\s*""(.*)""\s*,\s*value\s*=\s*""(.*)""\)$");
+        Match parameter = Regex.Match(setting,
+            @"^TestRunParameters\.Parameter\(name\s*=\s*""(.*)""\s*,\s*value\s*=\s*""(.*)""\)$");
         if (parameter.Success)
             SetParameter(parameter.Groups[1].Value, parameter.Groups[2].Value);
         else if (setting.Split('=', 2) is { Length: 2 } parts)
@@ -45,13 +48,15 @@ internal sealed class RunSettings
 
     private void SetParameter(string name, string value)
     {
-        XmlElement parameter = Children("TestRunParameters").FirstOrDefault(each => each.GetAttribute("name") == name) ??
-            (XmlElement)Find("TestRunParameters", create: true)!.AppendChild(document.CreateElement("Parameter"))!;
+        XmlElement parameter = Children("TestRunParameters")
+            .FirstOrDefault(each => each.GetAttribute("name") == name) ??
+            (XmlElement)Find("TestRunParameters", create: true)!
+                .AppendChild(document.CreateElement("Parameter"))!;
         parameter.SetAttribute("name", name);
         parameter.SetAttribute("value", value);
     }
 
-    // Tests that their authors keep apart stay apart: only the number of workers changes.
+    // Only the number of workers changes, and not which tests may run side by side.
     public void Measure(Plan plan, System.Func<bool> msTestIsParallel)
     {
         this["xUnit.StopOnFail"] = this["NUnit.StopOnError"] = "false";

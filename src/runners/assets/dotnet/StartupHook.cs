@@ -43,7 +43,8 @@ namespace Jostle
         public static void HideFromChildren()
         {
             string[] hooks = (Environment.GetEnvironmentVariable(Hooks) ?? "").Split(':');
-            string others = string.Join(':', hooks.Where(hook => hook != typeof(Job).Assembly.Location));
+            string others = string.Join(
+                ':', hooks.Where(hook => hook != typeof(Job).Assembly.Location));
             Environment.SetEnvironmentVariable(Hooks, others == "" ? null : others);
             Environment.SetEnvironmentVariable(ModeVariable, null);
         }

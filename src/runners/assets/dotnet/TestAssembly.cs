@@ -1,6 +1,7 @@
 using System;
 using System.Collections;
 using System.Collections.Generic;
+using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Reflection;
@@ -21,7 +22,8 @@ internal sealed class TestAssembly
         this.path = path;
         using FileStream file = File.OpenRead(Path.ChangeExtension(path, "runtimeconfig.json"));
         using JsonDocument config = JsonDocument.Parse(file);
-        config.RootElement.GetProperty("runtimeOptions").TryGetProperty("tfm", out JsonElement framework);
+        config.RootElement.GetProperty("runtimeOptions")
+            .TryGetProperty("tfm", out JsonElement framework);
         Label = $"{Path.GetFileNameWithoutExtension(path)}@{framework}";
     }
 
@@ -30,14 +32,16 @@ internal sealed class TestAssembly
     // Process ids repeat, and a seeded trial repeats its random numbers.
     public string NewFolder()
     {
-        string name = $"{Label}@{Environment.ProcessId}-{System.Diagnostics.Stopwatch.GetTimestamp()}";
+        string name = $"{Label}@{Environment.ProcessId}-{Stopwatch.GetTimestamp()}";
         return Directory.CreateDirectory(Path.Combine(Job.Folder, name)).FullName;
     }
 
-    public Plan ReadPlan() => new(Path.Combine(Job.Folder, Label + ".json"));
+    public bool IsLeftOut => new Plan(PlanPath).SelectsNothing;
+    private string PlanPath => Path.Combine(Job.Folder, Label + ".json");
 
     // Says how to run the tests without `dotnet test`, and which classes they can be in.
-    public void Describe(string folder, string dialect = "", string directory = "", IEnumerable<string>? command = null)
+    public void Describe(string folder, string dialect = "", string directory = "",
+        IEnumerable<string>? command = null)
     {
         using FileStream file = File.Create(Path.Combine(folder, "assembly.json"));
         using var json = new Utf8JsonWriter(file);
@@ -48,25 +52,46 @@ internal sealed class TestAssembly
                 json.WriteStringValue(item);
             json.WriteEndArray();
         }
-        IEnumerable<DictionaryEntry> variables = Environment.GetEnvironmentVariables().Cast<DictionaryEntry>();
+        IEnumerable<DictionaryEntry> variables = Environment.GetEnvironmentVariables()
+            .Cast<DictionaryEntry>();
         json.WriteStartObject();
         json.WriteString("directory", directory);
         json.WriteString("dialect", dialect);
         WriteList("command", command ?? Array.Empty<string>());
-        WriteList("environment", Job.Records ? variables.Select(each => $"{each.Key}={each.Value}") : Array.Empty<string>());
+        WriteList("environment", Job.Records ? variables.Select(each => $"{each.Key}={each.Value}")
+            : Array.Empty<string>());
         WriteList("classes", OuterClasses());
         json.WriteEndObject();
     }
 
-    // Notes whether any of the ways to ask for it stops the run at a failure.
-    public void NoteEarlyStop(string folder, string[] arguments, string settings)
+    // `given` holds the arguments and run settings. xUnit has files of its own.
+    private bool Asks(string pattern, string given)
     {
-        string[] configs = { "xunit.runner.json", Path.GetFileNameWithoutExtension(path) + ".xunit.runner.json" };
-        IEnumerable<string> texts = configs.Select(name => Path.Combine(Path.GetDirectoryName(path)!, name))
-            .Where(File.Exists).Select(File.ReadAllText).Append(settings).Append(string.Join(' ', arguments));
-        const string asking = @"StopOn(Fail|Error)\W+true|--stop-on-fail\W+on|--fail-fast";
-        if (texts.Any(text => Regex.IsMatch(text, asking, RegexOptions.IgnoreCase | RegexOptions.CultureInvariant)))
+        string[] configs =
+        {
+            Path.Combine(Path.GetDirectoryName(path)!, "xunit.runner.json"),
+            Path.ChangeExtension(path, "xunit.runner.json"),
+        };
+        var regex = new Regex(pattern, RegexOptions.IgnoreCase | RegexOptions.CultureInvariant);
+        return configs.Where(File.Exists).Select(File.ReadAllText).Append(given).Any(regex.IsMatch);
+    }
+
+    public void NoteEarlyStop(string folder, string given)
+    {
+        if (Asks(@"StopOn(Fail|Error)\W+true|--stop-on-fail\W+on|--fail-fast", given))
             File.Create(Path.Combine(folder, "stops-early")).Dispose();
+    }
+
+    // Tests that their authors limit to one worker never get more.
+    public Plan ReadPlan(string given)
+    {
+        const string oneWorker = @"(Threads|Workers|parallel-tests)\W+(Int32\W+)?1\b|" +
+            @"TestWorkers\W+0\b|LevelOfParallelismAttribute\W+Int32\W+[01]\b";
+        var plan = new Plan(PlanPath);
+        if (plan.Workers > 1 &&
+            Asks(oneWorker, given + string.Concat(Assembly.LoadFrom(path).CustomAttributes)))
+            plan.Workers = 1;
+        return plan;
     }
 
     public IEnumerable<string> OuterClasses()
@@ -75,7 +100,8 @@ internal sealed class TestAssembly
         MetadataReader metadata = image.GetMetadataReader();
         foreach (TypeDefinition type in metadata.TypeDefinitions.Select(metadata.GetTypeDefinition))
             if ((type.Attributes & TypeAttributes.VisibilityMask) <= TypeAttributes.Public)
-                yield return $"{metadata.GetString(type.Namespace)}.{metadata.GetString(type.Name)}".TrimStart('.');
+                yield return $"{metadata.GetString(type.Namespace)}.{metadata.GetString(type.Name)}"
+                    .TrimStart('.');
     }
 }
 
@@ -101,7 +127,7 @@ internal sealed class Plan
             keyOfId[key.Name] = key.Value.GetString();
     }
 
-    public int Workers { get; }
+    public int Workers { get; set; }
     public int Shuffle { get; }
     public bool Selects => keyOfId != null;
     public bool SelectsNothing => keyOfId?.Count == 0;
@@ -111,10 +137,13 @@ internal sealed class Plan
     {
         if (keyOfId == null)
             return found;
-        ILookup<string, Test> byId = found.ToLookup(test => test.Id), byKey = found.ToLookup(test => test.Key);
+        ILookup<string, Test> byId = found.ToLookup(test => test.Id),
+            byKey = found.ToLookup(test => test.Key);
         // Rows that the framework learns of only as it runs them go by their method.
         IEnumerable<Test> Find(string id, string? key) => byId.Contains(id) ? byId[id]
-            : key != null && byKey.Contains(key) ? byKey[key] : byId[Regex.Replace(id, @"(?s) ?(<.*>)?\(.*| #\d+$", "")];
-        return keyOfId.SelectMany(each => Find(each.Key, each.Value)).DistinctBy(test => test.Uid).ToList();
+            : key != null && byKey.Contains(key) ? byKey[key]
+            : byId[Regex.Replace(id, @"(?s) ?(<.*>)?\(.*| #\d+$", "")];
+        return keyOfId.SelectMany(each => Find(each.Key, each.Value)).DistinctBy(test => test.Uid)
+            .ToList();
     }
 }

@@ -17,7 +17,8 @@ internal sealed class VsTestConsole
     private VsTestConsole(string[] arguments)
     {
         options = arguments.TakeWhile(word => word != "--").ToArray();
-        assemblies = options.Where(word => word.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) && File.Exists(word))
+        assemblies = options.Where(
+            word => word.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) && File.Exists(word))
             .Select(word => Path.GetFullPath(word)).ToList();
     }
 
@@ -26,7 +27,8 @@ internal sealed class VsTestConsole
         var console = new VsTestConsole(arguments);
         // Without these two files there is no test host of the project's own to take over.
         bool hosted = console.assemblies.Count > 0 && console.assemblies.All(path =>
-            File.Exists(Path.ChangeExtension(path, "runtimeconfig.json")) && File.Exists(Beside(path, "testhost.dll")));
+            File.Exists(Path.ChangeExtension(path, "runtimeconfig.json")) &&
+                File.Exists(Beside(path, "testhost.dll")));
         // The real program says best what is wrong with its settings.
         hosted &= console.SettingsText != null || !console.Values("Settings").Any();
         if (Job.Records && !hosted)
@@ -36,18 +38,22 @@ internal sealed class VsTestConsole
         RunSettings settings = console.ReadSettings(arguments);
         foreach (var variable in settings.Children("RunConfiguration.EnvironmentVariables"))
             Environment.SetEnvironmentVariable(variable.Name, variable.InnerText);
-        foreach (string[] variable in console.Values("e|Environment").Select(each => each.Split('=', 2)))
+        foreach (string[] variable in console.Values("e|Environment")
+            .Select(each => each.Split('=', 2)))
             Environment.SetEnvironmentVariable(variable[0], variable[^1]);
         return !hosted ? 0 : console.assemblies.Select(path => console.Host(path, settings)).Max();
     }
 
-    private static string Beside(string path, string name) => Path.Combine(Path.GetDirectoryName(path)!, name);
+    private static string Beside(string path, string name) =>
+        Path.Combine(Path.GetDirectoryName(path)!, name);
 
     private IEnumerable<string> Values(string option) => options
-        .Select(word => Regex.Match(word, $"^(?:--?|/)(?:{option}):(.*)", RegexOptions.IgnoreCase | RegexOptions.Singleline | RegexOptions.CultureInvariant))
+        .Select(word => Regex.Match(word, $"^(?:--?|/)(?:{option}):(.*)",
+        RegexOptions.IgnoreCase | RegexOptions.Singleline | RegexOptions.CultureInvariant))
         .Where(match => match.Success).Select(match => match.Groups[1].Value);
 
-    private string? SettingsText => Values("Settings").Select(path => path.Trim('"')).Where(File.Exists).Select(File.ReadAllText).LastOrDefault();
+    private string? SettingsText => Values("Settings").Select(path => path.Trim('"'))
+        .Where(File.Exists).Select(File.ReadAllText).LastOrDefault();
 
     private RunSettings ReadSettings(string[] arguments)
     {
@@ -55,9 +61,11 @@ internal sealed class VsTestConsole
         foreach (string setting in arguments.Skip(options.Length + 1))
             settings.Override(setting);
         foreach (string filter in Values("TestCaseFilter"))
-            settings[VsTestHost.Filter] = settings[VsTestHost.Filter] is { Length: > 0 } other ? $"({other})&({filter})" : filter;
+            settings[VsTestHost.Filter] = settings[VsTestHost.Filter] is { Length: > 0 } other
+                ? $"({other})&({filter})" : filter;
         settings["RunConfiguration.ResultsDirectory"] = Path.GetFullPath(
-            Values("ResultsDirectory").LastOrDefault() ?? settings["RunConfiguration.ResultsDirectory"] ?? "TestResults");
+            Values("ResultsDirectory").LastOrDefault() ??
+                settings["RunConfiguration.ResultsDirectory"] ?? "TestResults");
         return settings;
     }
 
@@ -67,20 +75,28 @@ internal sealed class VsTestConsole
         string directory = Path.GetDirectoryName(path)!;
         string[] command =
         {
-            Environment.ProcessPath!, "exec", "--runtimeconfig", Path.ChangeExtension(path, "runtimeconfig.json"),
-            "--depsfile", Path.ChangeExtension(path, "deps.json"), Beside(path, "testhost.dll"), path, settings.ToString(),
-            string.Join(';', Values("TestAdapterPath").Select(folder => Path.GetFullPath(folder.Trim('"')))),
+            Environment.ProcessPath!, "exec", "--runtimeconfig",
+                Path.ChangeExtension(path, "runtimeconfig.json"),
+            "--depsfile", Path.ChangeExtension(path, "deps.json"), Beside(path, "testhost.dll"),
+                path, settings.ToString(),
+            string.Join(';', Values("TestAdapterPath")
+                .Select(folder => Path.GetFullPath(folder.Trim('"')))),
         };
         // The adapter of xUnit 3 starts the assembly twice, and waits a minute after a crash.
-        bool runsItself = File.Exists(Beside(path, Platform.Name + ".dll")) && settings["xUnit"] == null &&
-            string.IsNullOrEmpty(settings[VsTestHost.Filter]) && settings["RunConfiguration.DisableParallelization"] == null &&
-            assembly.OuterClasses().Any(name => name.EndsWith(Platform.XunitMain, StringComparison.Ordinal));
+        bool runsItself = File.Exists(Beside(path, Platform.Name + ".dll")) &&
+            settings["xUnit"] == null &&
+            string.IsNullOrEmpty(settings[VsTestHost.Filter]) &&
+                settings["RunConfiguration.DisableParallelization"] == null &&
+            assembly.OuterClasses()
+                .Any(name => name.EndsWith(Platform.XunitMain, StringComparison.Ordinal));
         Environment.SetEnvironmentVariable(Platform.DirectVariable, runsItself ? "1" : null);
         if (runsItself)
             command = new[] { command[0], "exec", path };
         if (Job.Records)
-            assembly.Describe(assembly.NewFolder(), File.Exists(Beside(path, "xunit.execution.dotnet.dll")) ? "xunit2" : "vstest", directory, command);
-        if (Job.Records || assembly.ReadPlan().SelectsNothing)
+            assembly.Describe(assembly.NewFolder(),
+                File.Exists(Beside(path, "xunit.execution.dotnet.dll")) ? "xunit2" : "vstest",
+                directory, command);
+        if (Job.Records || assembly.IsLeftOut)
             return 0;
         var start = new ProcessStartInfo(command[0]) { WorkingDirectory = directory };
         foreach (string word in command[1..])
@@ -94,12 +110,13 @@ internal sealed class VsTestConsole
     private int RunWithTrxLogger(Assembly program, string[] arguments, bool hosted)
     {
         Job.HideFromChildren();
-        string folder = Path.Combine(Job.Folder, $"@@{Environment.ProcessId}-{Stopwatch.GetTimestamp()}");
+        string folder = Path.Combine(
+            Job.Folder, $"@@{Environment.ProcessId}-{Stopwatch.GetTimestamp()}");
         if (hosted && assemblies.Count == 1)
         {
             var assembly = new TestAssembly(assemblies[0]);
             assembly.Describe(folder = assembly.NewFolder());
-            assembly.NoteEarlyStop(folder, arguments, SettingsText ?? "");
+            assembly.NoteEarlyStop(folder, string.Join(' ', arguments) + SettingsText);
         }
         Directory.CreateDirectory(folder);
         // Only one TRX logger can run. Asked for by its address, ours gives way to the user's.
@@ -117,7 +134,8 @@ internal sealed class VsTestConsole
         private readonly string ours;
         private bool inOurLine;
 
-        public ReportCatcher(TextWriter output, string ours) => (this.output, this.ours) = (output, ours);
+        public ReportCatcher(TextWriter output, string ours) =>
+            (this.output, this.ours) = (output, ours);
 
         public override System.Text.Encoding Encoding => output.Encoding;
         public override void Flush() => output.Flush();
@@ -130,7 +148,8 @@ internal sealed class VsTestConsole
             inOurLine = path == ours;
             if (hidden)
                 return;
-            if (File.Exists(path) && File.ReadLines(path).Take(2).Any(line => line.Contains("<TestRun ")))
+            if (File.Exists(path) &&
+                File.ReadLines(path).Take(2).Any(line => line.Contains("<TestRun ")))
                 File.Copy(path, ours, overwrite: true);
             output.Write(text);
         }

@@ -7,7 +7,8 @@ using System.Text.RegularExpressions;
 
 namespace Jostle;
 
-// Inside the project's own testhost: calls its test adapters with no vstest.console at the other end.
+// Inside the project's own testhost: calls its test adapters with no vstest.console at the other
+// end.
 internal sealed class VsTestHost
 {
     public const string Filter = "RunConfiguration.TestCaseFilter";
@@ -26,7 +27,7 @@ internal sealed class VsTestHost
     {
         var assembly = new TestAssembly(path);
         this.path = path;
-        plan = assembly.ReadPlan();
+        plan = assembly.ReadPlan(xml);
         events = new Events(assembly.NewFolder());
         settings = new RunSettings(xml);
         settings.Measure(plan, () => RunSettings.HasParallelizeAttribute(Assembly.LoadFrom(path)));
@@ -43,7 +44,8 @@ internal sealed class VsTestHost
         var host = new VsTestHost(arguments[0], arguments[1]);
         try
         {
-            foreach (string adapter in FindAdapters(Path.GetDirectoryName(arguments[0]) + ";" + arguments[2]))
+            foreach (string adapter in FindAdapters(
+                Path.GetDirectoryName(arguments[0]) + ";" + arguments[2]))
                 host.RunAdapter(Assembly.LoadFrom(adapter));
         }
         catch (Exception error)
@@ -55,8 +57,10 @@ internal sealed class VsTestHost
         return host.events.AnyFailed ? 1 : 0;
     }
 
-    private static IEnumerable<string> FindAdapters(string folders) => folders.Split(';').Where(Directory.Exists)
-        .SelectMany(folder => Directory.GetFiles(folder).OrderBy(name => name, StringComparer.Ordinal))
+    private static IEnumerable<string> FindAdapters(string folders) =>
+        folders.Split(';').Where(Directory.Exists)
+        .SelectMany(folder =>
+        Directory.GetFiles(folder).OrderBy(name => name, StringComparer.Ordinal))
         .Where(file => file.EndsWith("TestAdapter.dll", StringComparison.OrdinalIgnoreCase))
         .DistinctBy(file => Path.GetFileName(file));
 
@@ -73,7 +77,8 @@ internal sealed class VsTestHost
         {
             types = partly.Types;
         }
-        return types.FirstOrDefault(type => type is { IsAbstract: false } && contract.IsAssignableFrom(type))?.New();
+        return types.FirstOrDefault(
+            type => type is { IsAbstract: false } && contract.IsAssignableFrom(type))?.New();
     }
 
     private void RunAdapter(Assembly adapter)
@@ -95,9 +100,11 @@ internal sealed class VsTestHost
         }
         found.Clear();
         object sink = Reflect.Implement(Contract("ITestCaseDiscoverySink"), Hear);
-        Implementer(adapter, Contract("ITestDiscoverer"))!.Call("DiscoverTests", sources, context, handle, sink);
+        Implementer(adapter, Contract("ITestDiscoverer"))!
+            .Call("DiscoverTests", sources, context, handle, sink);
         events.Discovered(found, uidsAreStable: !File.Exists("xunit.v3.core.dll"));
-        List<Test> chosen = plan.Choose(isXunit ? found.FindAll(test => PassesFilter(context, test)) : found);
+        List<Test> chosen =
+            plan.Choose(isXunit ? found.FindAll(test => PassesFilter(context, test)) : found);
         if (chosen.Count == 0)
             return;
         bool isXunit2 = isXunit && Xunit2.CanRun(chosen);
@@ -107,7 +114,9 @@ internal sealed class VsTestHost
         else if (!plan.Selects && !string.IsNullOrEmpty(settings[Filter]))
             executor.Call("RunTests", sources, context, handle);
         else
-            executor.Call("RunTests", Reflect.ListOf(Reflect.Named(Model, Model + ".TestCase"), chosen.Select(test => test.Native!)), context, handle);
+            executor.Call("RunTests",
+                Reflect.ListOf(Reflect.Named(Model, Model + ".TestCase"),
+                chosen.Select(test => test.Native!)), context, handle);
     }
 
     // Old adapters of xUnit ignore the filter when they only discover.
@@ -115,33 +124,39 @@ internal sealed class VsTestHost
     {
         object? Value(string name)
         {
-            if (Array.Find(new[] { "FullyQualifiedName", "DisplayName" }, each => each.Equals(name, StringComparison.OrdinalIgnoreCase)) is { } property)
+            if (Array.Find(new[] { "FullyQualifiedName", "DisplayName" },
+                each => each.Equals(name, StringComparison.OrdinalIgnoreCase)) is { } property)
                 return test.Native!.Text(property);
             string[] traits = ((IEnumerable<object>)test.Native!.Get("Traits")!)
-                .Where(trait => trait.Text("Name").Equals(name, StringComparison.OrdinalIgnoreCase)).Select(trait => trait.Text("Value")).ToArray();
+                .Where(trait => trait.Text("Name").Equals(name, StringComparison.OrdinalIgnoreCase))
+                .Select(trait => trait.Text("Value")).ToArray();
             return traits.Length > 0 ? traits : null;
         }
-        return context.Get("FilterExpressionWrapper")?.Call("Evaluate", new Func<string, object?>(Value)) is not false;
+        return context.Get("FilterExpressionWrapper")?.Call(
+            "Evaluate", new Func<string, object?>(Value)) is not false;
     }
 
     private object NewContext()
     {
         object loaded = Reflect.Named(Common, Common + ".RunSettings").New();
         loaded.Call("LoadSettingsXml", settings.ToString());
-        object context = Reflect.Named("Microsoft.TestPlatform.CrossPlatEngine", "Microsoft.VisualStudio.TestPlatform.CrossPlatEngine.Adapter.RunContext").New();
+        object context = Reflect.Named("Microsoft.TestPlatform.CrossPlatEngine",
+            "Microsoft.VisualStudio.TestPlatform.CrossPlatEngine.Adapter.RunContext").New();
         Type discovery = context.GetType().BaseType!;
         discovery.GetProperty("RunSettings")!.SetValue(context, loaded);
         context.Set("TestRunDirectory", settings["RunConfiguration.ResultsDirectory"]);
         if (settings[Filter] is { Length: > 0 } filter)
         {
-            PropertyInfo wrapper = discovery.GetProperty("FilterExpressionWrapper", BindingFlags.Instance | BindingFlags.NonPublic)!;
+            PropertyInfo wrapper = discovery.GetProperty(
+                "FilterExpressionWrapper", BindingFlags.Instance | BindingFlags.NonPublic)!;
             wrapper.SetValue(context, wrapper.PropertyType.New(filter));
         }
         return context;
     }
 
     private static Test Read(object testCase) =>
-        Test.FromFullName(testCase.Text("Id"), testCase.Text("FullyQualifiedName"), testCase.Text("DisplayName"), testCase);
+        Test.FromFullName(testCase.Text("Id"), testCase.Text("FullyQualifiedName"),
+            testCase.Text("DisplayName"), testCase);
 
     private object? Hear(string call, object?[] arguments)
     {
@@ -160,9 +175,11 @@ internal sealed class VsTestHost
     private void HearResult(object result)
     {
         Test test = Read(result.Get("TestCase")!);
-        string outcome = result.Text("Outcome") switch { "Passed" => "pass", "Failed" => "fail", _ => "skip" };
+        string outcome = result.Text(
+            "Outcome") switch { "Passed" => "pass", "Failed" => "fail", _ => "skip" };
         string display = result.Text("DisplayName") is { Length: > 0 } own ? own : test.Display;
-        events.Ended(test, display, outcome, (TimeSpan)result.Get("Duration")!, result.Text("ErrorMessage"), result.Text("ErrorStackTrace"));
+        events.Ended(test, display, outcome, (TimeSpan)result.Get("Duration")!,
+            result.Text("ErrorMessage"), result.Text("ErrorStackTrace"));
     }
 
     private void HearMessage(string level, string message)
