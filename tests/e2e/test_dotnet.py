@@ -89,6 +89,8 @@ def test_a_solution_is_built_once_elsewhere_and_its_namesakes_kept_apart(project
     props.write_text(
         props.read_text().replace(">Planted</Ass", ">$(MSBuildProjectName).Tests</Ass")
     )
+    nunit = project.path / "nunit/nunit.csproj"
+    nunit.write_text(nunit.read_text().replace("Runner>true", "Runner>false"))
     seen = run_once(project, "--workspace", "--configuration", "Release")
     assert [name for name in sorted(seen) if seen[name]] == [
         "Planted.First::Fails [nunit.Tests]",
