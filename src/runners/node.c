@@ -127,3 +127,14 @@ void node_repro_add_names(GString *line, const Suite *suite, const Condition *co
     shell_append(line, flag);
     shell_append(line, pattern->str);
 }
+
+GString *node_repro_by_file(const Suite *suite, const Condition *condition, const char *flag,
+                            TitleMatch match)
+{
+    GString *line = node_repro_begin(suite, condition);
+    if (line) {
+        node_repro_add_files(line, suite, condition);
+        node_repro_add_names(line, suite, condition, flag, match);
+    }
+    return line;
+}

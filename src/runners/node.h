@@ -37,3 +37,7 @@ typedef enum {
 /* Appends `flag` and a regular expression for the names of the condition's tests. */
 void node_repro_add_names(GString *line, const Suite *suite, const Condition *condition,
                           const char *flag, TitleMatch match);
+
+/* The usual repro: node_repro_begin(), the files, then the names. */
+GString *node_repro_by_file(const Suite *suite, const Condition *condition, const char *flag,
+                            TitleMatch match);

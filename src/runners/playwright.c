@@ -2,11 +2,9 @@
 
 static char *repro(Suite *suite, const Condition *condition)
 {
-    GString *line = node_repro_begin(suite, condition);
+    GString *line = node_repro_by_file(suite, condition, "--grep", TITLES_LOOSE);
     if (!line)
         return NULL;
-    node_repro_add_files(line, suite, condition);
-    node_repro_add_names(line, suite, condition, "--grep", TITLES_LOOSE);
     g_string_append_printf(line, " --retries=0 --workers=%u", condition_workers(condition));
     return g_string_free(line, FALSE);
 }

@@ -7,11 +7,9 @@ static char *propose(const char *project)
 
 static char *repro(Suite *suite, const Condition *condition)
 {
-    GString *line = node_repro_begin(suite, condition);
+    GString *line = node_repro_by_file(suite, condition, "-t", TITLES_ALL);
     if (!line)
         return NULL;
-    node_repro_add_files(line, suite, condition);
-    node_repro_add_names(line, suite, condition, "-t", TITLES_ALL);
     if (!g_regex_match_simple("vitest\\S* run\\b|--run\\b", suite->revealed, G_REGEX_RAW, 0))
         g_string_append(line, " --run");
     g_string_append_printf(line, " --maxWorkers=%u", condition_workers(condition));

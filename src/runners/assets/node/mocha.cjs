@@ -1,7 +1,7 @@
 // Mocha takes one reporter, so this listens to its runner directly. Works from Mocha 2 on.
 "use strict";
 
-const { readFileSync } = require("fs");
+const { existsSync, readFileSync } = require("fs");
 const events = require("./events.cjs");
 const { plan, rankOf, rankWithin, fileId, idMaker, arrange } = require("./plan.cjs");
 const { selectFiles, hideFromTests } = require("./plan.cjs");
@@ -17,8 +17,8 @@ let active = false;
 
 /** Files share one process, so one without selected tests may still set things up for them. */
 function isNeeded(/** @type {string} */ path) {
-  if (rankWithin(fileId(path)) >= 0) return true;
-  const source = readFileSync(path, "utf8");
+  if (rankWithin(fileId(path)) >= 0 || !existsSync(path)) return true;
+  const source = readFileSync(path, "utf8").trimStart();
   return !DECLARES_TESTS.test(source) || SETS_UP_OTHERS.test(source);
 }
 
