@@ -50,7 +50,7 @@ over '^(src|preload|tests/unit)/.*\.c$' tidy
 over '^src/.*\.[ch]$' "$python_bin/python" scripts/check_layers.py
 over '\.py$' "$python_bin/ruff" check --quiet
 over '\.py$' "$python_bin/ruff" format --quiet --check
-over '^(src|scripts|bench)/.*\.py$' "$python_bin/mypy" --no-error-summary
+over '^(src|scripts|bench|packaging)/.*\.py$' "$python_bin/mypy" --no-error-summary
 over '\.[cm]?js$' "$node_bin/eslint" --max-warnings 0
 over '^(src|scripts|bench)/.*\.[cm]?js$' typescript
 over '(\.sh|^\.ci/run)$' shellcheck

@@ -175,6 +175,8 @@ static gboolean take_last_hunt(Findings *findings, const char *project, GError *
     g_autoptr(GPtrArray) all = saved_load(project, error);
     for (guint i = 0; all && i < all->len; i++) {
         Saved *saved = all->pdata[i];
+        if (saved->fixed)
+            continue;
         g_ptr_array_add(findings->diagnoses, saved->diagnosis);
         /* The list frees what it holds. */
         saved->diagnosis = diagnosis_new("");

@@ -36,7 +36,8 @@ GPtrArray *saved_load_report(const char *path, GError **error)
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(saved_free);
     for (gsize i = 0; i < json_array_size(diagnoses); i++) {
         const json_t *item = json_array_get(diagnoses, i);
-        Saved saved = {diagnosis_from_json(item), json_object_get(item, "testCommand")};
+        Saved saved = {diagnosis_from_json(item), json_object_get(item, "testCommand"),
+                       json_is_true(json_object_get(item, "fixed"))};
         if (!saved.diagnosis) {
             fail_usage(error, "'%s': diagnosis %zu lacks an id or a known verdict", path, i + 1);
             return NULL;
@@ -56,47 +57,50 @@ GPtrArray *saved_load(const char *project, GError **error)
                                                  : g_ptr_array_new();
 }
 
-static void append(json_t *list, const Diagnosis *diagnosis, json_t *test_command)
+static void append(json_t *list, const Saved *saved)
 {
-    json_t *item = diagnosis_to_json(diagnosis);
-    json_object_set(item, "testCommand", test_command);
+    json_t *item = diagnosis_to_json(saved->diagnosis);
+    json_object_set(item, "testCommand", saved->test_command);
+    json_object_set_new(item, "fixed", json_boolean(saved->fixed));
     json_array_append_new(list, item);
 }
 
-static gboolean merge_into(const char *path, const char *project, const Findings *findings,
-                           GError **error)
+/* What it is worth for proving a fix. A diagnosis gives way only to one that is worth as much: a
+ * test that is broken for now, or was not reproduced today, may still have its old flaw. */
+static guint worth_of(const Diagnosis *diagnosis)
 {
-    g_autoptr(GPtrArray) earlier = saved_load(project, error);
-    if (!earlier)
-        return FALSE;
-    /* After a fix the test is not reproduced, and the old condition is what can prove the fix. */
-    g_autoptr(GHashTable) replayable = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < earlier->len; i++) {
-        const Diagnosis *diagnosis = ((const Saved *)earlier->pdata[i])->diagnosis;
-        if (diagnosis->condition)
-            g_hash_table_add(replayable, diagnosis->id);
-    }
-    json_t *list = json_array();
-    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
+    return 1 + (diagnosis->condition != NULL) + (diagnosis->verdict < VERDICT_HOST_CRASH);
+}
+
+static void add_findings(json_t *list, const GPtrArray *earlier, gconstpointer data)
+{
+    const Findings *findings = data;
+    g_autoptr(GHashTable) worth = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < findings->diagnoses->len; i++) {
-        const Diagnosis *diagnosis = findings->diagnoses->pdata[i];
-        if (!diagnosis->condition && g_hash_table_contains(replayable, diagnosis->id))
-            continue;
-        append(list, diagnosis, findings->test_command);
-        g_hash_table_add(replaced, diagnosis->id);
+        Diagnosis *diagnosis = findings->diagnoses->pdata[i];
+        append(list, &(Saved){diagnosis, findings->test_command});
+        g_hash_table_insert(worth, diagnosis->id, GUINT_TO_POINTER(worth_of(diagnosis)));
     }
     for (guint i = 0; i < earlier->len; i++) {
         const Saved *saved = earlier->pdata[i];
-        if (!g_hash_table_contains(replaced, saved->diagnosis->id))
-            append(list, saved->diagnosis, saved->test_command);
+        if (worth_of(saved->diagnosis) >
+            GPOINTER_TO_UINT(g_hash_table_lookup(worth, saved->diagnosis->id)))
+            append(list, saved);
     }
-    g_autoptr(json_t) document = json_pack("{si so}", "version", SAVED_VERSION, "diagnoses", list);
-    g_autoptr(GString) text = g_string_new(NULL);
-    json_append(text, document, TRUE);
-    return file_write(path, text->str, (gssize)text->len, error);
 }
 
-gboolean saved_add(const char *project, const Findings *findings, GError **error)
+static void mark_fixed(json_t *list, const GPtrArray *earlier, gconstpointer id)
+{
+    for (guint i = 0; i < earlier->len; i++) {
+        Saved *saved = earlier->pdata[i];
+        saved->fixed |= g_str_equal(saved->diagnosis->id, id);
+        append(list, saved);
+    }
+}
+
+typedef void (*Change)(json_t *list, const GPtrArray *earlier, gconstpointer data);
+
+static gboolean rewrite(const char *project, Change change, gconstpointer data, GError **error)
 {
     g_autofree char *path = state_path(project, LAST_REPORT, error);
     if (!path)
@@ -104,17 +108,35 @@ gboolean saved_add(const char *project, const Findings *findings, GError **error
     g_autofree char *folder = g_path_get_dirname(path);
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     flock(lock, LOCK_EX);
-    gboolean written = merge_into(path, project, findings, error);
+    g_autoptr(GPtrArray) earlier = saved_load(project, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (earlier) {
+        g_autoptr(json_t) document = json_pack("{si s[]}", "version", SAVED_VERSION, "diagnoses");
+        change(json_object_get(document, "diagnoses"), earlier, data);
+        json_append(text, document, TRUE);
+    }
+    gboolean written = earlier && file_write(path, text->str, (gssize)text->len, error);
     close(lock);
     return written;
+}
+
+gboolean saved_add(const char *project, const Findings *findings, GError **error)
+{
+    return rewrite(project, add_findings, findings, error);
+}
+
+gboolean saved_mark_fixed(const char *project, const char *id, GError **error)
+{
+    return rewrite(project, mark_fixed, id, error);
 }
 
 GPtrArray *saved_find(const GPtrArray *saved, const char *wanted, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < saved->len; i++) {
         char *id = ((const Saved *)saved->pdata[i])->diagnosis->id;
-        if (ids->len == 0 || !g_str_equal(ids->pdata[ids->len - 1], id))
+        if (g_hash_table_add(listed, id))
             g_ptr_array_add(ids, id);
     }
     int match = match_test(ids, wanted, error);

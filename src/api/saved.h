@@ -7,9 +7,11 @@
 typedef struct {
     Diagnosis *diagnosis;
     json_t *test_command; /* the options that ran its tests, "cmd" among them; may be NULL */
+    gboolean fixed;       /* `repro --fixed` has proved it so */
 } Saved;
 
 gboolean saved_add(const char *project, const Findings *findings, GError **error);
+gboolean saved_mark_fixed(const char *project, const char *id, GError **error);
 
 /* An array of Saved, empty if there are none. */
 GPtrArray *saved_load(const char *project, GError **error);

@@ -6,21 +6,15 @@
 #include "system/error.h"
 #include "system/interrupt.h"
 #include "system/text.h"
-#include "verdict/statistics.h"
 
-#define DEFAULT_RUNS 10
-
-static guint runs_for(const Args *args, Tally before)
+static gboolean add_replay(const Job *job, const SessionRequest *request, ReplayRequest asked,
+                           GPtrArray *replays, GError **error)
 {
-    if (args_has(args, "runs"))
-        return args_number(args, "runs", 0);
-    if (args_switch(args, "fixed"))
-        return trials_to_prove_fix(before);
-    return MAX(before.failed ? trials_to_see(tally_failure_rate(before), 0.01) : 0, DEFAULT_RUNS);
-}
-
-static gboolean add_replay(GPtrArray *replays, Replay *replay)
-{
+    asked.fixing = args_switch(job->args, "fixed");
+    /* The "runs" of jostle.json is meant for hunts, and must not weaken a proof. */
+    asked.runs = (guint)json_integer_value(
+        json_object_get(asked.fixing ? job->args->typed : job->args->values, "runs"));
+    Replay *replay = replay_condition(request, &asked, error);
     if (replay)
         g_ptr_array_add(replays, replay);
     return replay != NULL;
@@ -34,12 +28,10 @@ static gboolean replay_saved(const Job *job, const Saved *saved, GPtrArray *repl
     json_object_update(options, job->args->typed);
     SessionRequest request = job->request;
     request.options = options;
-    Replay *replay =
-        replay_condition(&request, diagnosis->id, diagnosis->condition, diagnosis->signature,
-                         runs_for(job->args, diagnosis->repro_tally), error);
-    if (replay)
-        replay->before = diagnosis->repro_tally;
-    return add_replay(replays, replay);
+    return add_replay(job, &request,
+                      (ReplayRequest){diagnosis->id, diagnosis->condition, diagnosis->signature,
+                                      diagnosis->repro_tally},
+                      replays, error);
 }
 
 static gboolean replay_all(const Job *job, const GPtrArray *all, const char *what,
@@ -83,8 +75,7 @@ static gboolean replay_test(const Job *job, const char *id, GPtrArray *replays, 
 {
     g_autoptr(json_t) condition = condition_from_flags(job->args, id, error);
     return condition &&
-           add_replay(replays, replay_condition(&job->request, id, condition, NULL,
-                                                runs_for(job->args, (Tally){0}), error));
+           add_replay(job, &job->request, (ReplayRequest){id, condition}, replays, error);
 }
 
 /* `line` is NULL for the command after `--`. */
@@ -101,8 +92,7 @@ static gboolean replay_command(const Job *job, const char *line, GPtrArray *repl
     request.options = options;
     g_autoptr(json_t) condition = condition_from_flags(job->args, NULL, error);
     return condition &&
-           add_replay(replays, replay_condition(&request, WHOLE_COMMAND_ID, condition, NULL,
-                                                runs_for(job->args, (Tally){0}), error));
+           add_replay(job, &request, (ReplayRequest){WHOLE_COMMAND_ID, condition}, replays, error);
 }
 
 static gboolean looks_like_a_command(const char *text)
@@ -162,7 +152,13 @@ static int repro(const Args *args, GError **error)
         const Replay *replay = replays->pdata[i];
         if (replay->tally.failed > 0)
             return EXIT_FOUND;
-        code = replay->problem ? EXIT_UNUSABLE : code;
+        code = replay->problem || (replay->needed > 0 && !replay_proves_fix(replay)) ? EXIT_UNUSABLE
+                                                                                     : code;
+    }
+    for (guint i = 0; code == EXIT_CLEAN && i < replays->len; i++) {
+        const Replay *replay = replays->pdata[i];
+        if (replay_proves_fix(replay) && replay->before.failed > 0)
+            saved_mark_fixed(job.project, replay->id, NULL);
     }
     return code;
 }

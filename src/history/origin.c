@@ -1,9 +1,7 @@
 #include "history/origin.h"
 
 #include "source/language.h"
-#include "system/process.h"
-
-#define GIT_TIMEOUT_MS 10000
+#include "system/git.h"
 
 /* For GitHub, GitLab, CircleCI, Buildkite, Azure, Bitbucket, Travis, TeamCity and Jenkins. A pull
  * request's own branch comes before the name that CI gives to its merge. */
@@ -47,11 +45,8 @@ static const char *first_set(const char *const *names)
 }
 
 /* NULL if there is no git, or no repository. */
-static char *ask_git(const char *project, const char *const *argv)
+static char *chomped(char *answer)
 {
-    g_autoptr(Launch) launch = launch_new((char *const *)argv, project, NULL);
-    launch_setenv(launch, "GIT_OPTIONAL_LOCKS", "0");
-    char *answer = process_output(launch, GIT_TIMEOUT_MS, NULL);
     return answer ? g_strchomp(answer) : NULL;
 }
 
@@ -67,16 +62,15 @@ static char *branch_from_ci(void)
 char *origin_current_branch(const char *project)
 {
     char *branch = branch_from_ci();
-    return branch
-               ? branch
-               : ask_git(project, (const char *[]){"git", "symbolic-ref", "--short", "HEAD", NULL});
+    return branch ? branch
+                  : chomped(git_output(project, NULL, "symbolic-ref", "--short", "HEAD", NULL));
 }
 
 static void detect_with_git(const char *project, Origin *origin)
 {
-    g_autofree char *status = ask_git(
-        project, (const char *[]){"git", "-c", "core.quotePath=false", "status", "--porcelain=v2",
-                                  "--branch", "--no-ahead-behind", "-uall", NULL});
+    g_autofree char *status =
+        chomped(git_output(project, NULL, "-c", "core.quotePath=false", "status", "--porcelain=v2",
+                           "--branch", "--no-ahead-behind", "-uall", NULL));
     g_auto(GStrv) lines = g_strsplit(status ? status : "", "\n", -1);
     gboolean changed = FALSE;
     for (char **line = lines; *line; line++) {
@@ -103,8 +97,7 @@ void origin_detect(const char *project, Origin *origin)
 
 gint64 origin_commit_time(const char *project, const char *commit)
 {
-    g_autofree char *time =
-        ask_git(project, (const char *[]){"git", "log", "-1", "--format=%ct", "--end-of-options",
-                                          commit, "--", NULL});
+    g_autofree char *time = chomped(git_output(project, NULL, "log", "-1", "--format=%ct",
+                                               "--end-of-options", commit, "--", NULL));
     return time ? g_ascii_strtoll(time, NULL, 10) : 0;
 }

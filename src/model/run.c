@@ -1,5 +1,7 @@
 #include "model/run.h"
 
+#define FEW_OUTCOMES 32
+
 static void outcome_clear(gpointer data)
 {
     Outcome *outcome = data;
@@ -26,6 +28,7 @@ void run_free(Run *run)
 {
     g_array_unref(run->outcomes);
     g_array_unref(run->sightings);
+    g_clear_pointer(&run->index, g_array_unref);
     g_free(run->problem);
     g_free(run->output_tail);
     g_free(run);
@@ -61,8 +64,27 @@ void run_set_problem(Run *run, const char *format, ...)
     va_end(arguments);
 }
 
+void run_index(Run *run)
+{
+    if (run->outcomes->len <= FEW_OUTCOMES)
+        return;
+    /* For each test, the position of its outcome plus one. */
+    run->index = g_array_new(FALSE, TRUE, sizeof(guint32));
+    for (guint i = 0; i < run->outcomes->len; i++) {
+        const Outcome *outcome = run_outcome(run, i);
+        g_array_set_size(run->index, MAX(run->index->len, outcome->test + 1));
+        guint32 *entry = &g_array_index(run->index, guint32, outcome->test);
+        if (!*entry || outcome->status > run_outcome(run, *entry - 1)->status)
+            *entry = i + 1;
+    }
+}
+
 const Outcome *run_find(const Run *run, TestIndex test)
 {
+    if (run->index) {
+        guint32 entry = test < run->index->len ? g_array_index(run->index, guint32, test) : 0;
+        return entry ? run_outcome(run, entry - 1) : NULL;
+    }
     const Outcome *found = NULL;
     for (guint i = 0; i < run->outcomes->len; i++) {
         const Outcome *outcome = run_outcome(run, i);

@@ -44,6 +44,7 @@ typedef struct {
     guint32 seed;
     int exit_code;
     double duration_ms;
+    GArray *index; /* see run_index() */
 } Run;
 
 Run *run_new(void);
@@ -61,6 +62,9 @@ static inline Outcome *run_outcome(const Run *run, guint position)
 {
     return &g_array_index(run->outcomes, Outcome, position);
 }
+
+/* Makes run_find() take constant time. The outcomes must not change afterwards. */
+void run_index(Run *run);
 
 /* The test's first failure, or else its first pass or skip, or NULL if it is absent. */
 const Outcome *run_find(const Run *run, TestIndex test);

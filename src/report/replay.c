@@ -14,7 +14,7 @@ static const char *result_of(const Replay *replay, gboolean fixing)
         return "Unknown";
     if (!fixing)
         return "Not reproduced";
-    return replay->tally.passed >= trials_to_prove_fix(replay->before) ? "Fixed" : "Not proven";
+    return replay_proves_fix(replay) ? "Fixed" : "Not proven";
 }
 
 static char *account_of(const Replay *replay)

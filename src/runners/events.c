@@ -25,10 +25,11 @@ gboolean events_write_plan(Suite *suite, Attempt *attempt, GError **error)
 
     g_autofree char *events = launch_scratch_path(attempt->launch, "events");
     g_autoptr(json_t) plan =
-        json_pack("{so so so si sI sb sb}", "events", json_text(events), "tests", tests, "keys",
-                  keys, "workers", condition_workers(condition), "shuffle",
-                  (json_int_t)condition_shuffle(condition), "repeat", condition_repeats(condition),
-                  "measuring", !attempt->watch_only);
+        json_pack("{sb so so so si sI sb sb}", "list",
+                  test_table_size(suite->tests) == 0 && !attempt->watch_only, "events",
+                  json_text(events), "tests", tests, "keys", keys, "workers",
+                  condition_workers(condition), "shuffle", (json_int_t)condition_shuffle(condition),
+                  "repeat", condition_repeats(condition), "measuring", !attempt->watch_only);
     g_autoptr(GString) text = g_string_new(NULL);
     json_append(text, plan, FALSE);
     g_autofree char *path = launch_scratch_path(attempt->launch, "plan.json");
@@ -44,6 +45,7 @@ typedef struct {
     GHashTable *running; /* TestIndex -> position in the outcomes */
     int open_invocations;
     double first_start;
+    guint invocations; /* one after another, not side by side */
 } Reader;
 
 /* Splits and unescapes in place. Fields that are missing are empty. */
@@ -170,9 +172,11 @@ static void read_event(Reader *reader, const char *const *fields)
         read_broken(reader, fields);
     } else if (g_str_equal(event, "begin")) {
         reader->run->parsed = TRUE;
-        reader->open_invocations++;
+        reader->invocations += reader->open_invocations++ == 0;
     } else if (g_str_equal(event, "done")) {
         reader->open_invocations--;
+    } else if (g_str_equal(event, "list")) {
+        test_of(reader, fields[1]);
     } else if (g_str_equal(event, "error")) {
         run_set_problem(reader->run, "%s", fields[1]);
     } else if (g_str_equal(event, "parallel")) {
@@ -207,6 +211,19 @@ static void settle_unfinished(const Reader *reader)
                         end->exit_code);
 }
 
+/* A command such as tox runs a test once for each environment. One that fails in any has failed; a
+ * pass in another is no sign that it is flaky. */
+static void keep_worst_invocation(const Reader *reader)
+{
+    Run *run = reader->run;
+    g_autofree gboolean *failed = g_new0(gboolean, test_table_size(reader->suite->tests));
+    for (guint i = 0; i < run->outcomes->len; i++)
+        failed[run_outcome(run, i)->test] |= run_outcome(run, i)->status == STATUS_FAILED;
+    for (guint i = run->outcomes->len; i-- > 0;)
+        if (run_outcome(run, i)->status == STATUS_PASSED && failed[run_outcome(run, i)->test])
+            g_array_remove_index(run->outcomes, i);
+}
+
 void events_collect(Suite *suite, Attempt *attempt, Run *run)
 {
     g_autofree char *path = launch_scratch_path(attempt->launch, "events");
@@ -215,6 +232,7 @@ void events_collect(Suite *suite, Attempt *attempt, Run *run)
         return;
     g_autoptr(GHashTable) renamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
+
     Reader reader = {suite, attempt, run, renamed, running};
 
     g_autofree char *line = NULL;
@@ -229,5 +247,7 @@ void events_collect(Suite *suite, Attempt *attempt, Run *run)
         read_event(&reader, fields);
     }
     fclose(file);
+    if (reader.invocations > 1 && !attempt->watch_only)
+        keep_worst_invocation(&reader);
     settle_unfinished(&reader);
 }

@@ -11,12 +11,14 @@
  *   workers    0 as the user has them, 1 off, or else how many
  *   shuffle    a seed for the runner's own shuffle, or 0
  *   repeat     whether to run each test twice in a row
+ *   list       whether to send a `list` event for each test before any runs; optional
  *   measuring  whether to turn off retries and fail-fast; false means only watch
  *
  * The plugin appends one line per event, in one write, as it happens. Fields are separated by tabs;
  * backslash, tab, line feed and carriage return are written \\, \t, \n and \r. Times are in ms.
  *   begin / done                  around each invocation of the runner
  *   key ID KEY                    before `start`, for an id that may differ in the next run
+ *   list ID                       there is such a test, even if a crash keeps it from running
  *   start ID [TIME]               on a clock that the workers share
  *   pass ID DURATION
  *   skip ID DURATION

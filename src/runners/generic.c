@@ -59,8 +59,11 @@ void result_files_read(Suite *suite, const Attempt *attempt, const char *const *
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_autofree char *stamp = stamp_of(path);
+        struct stat status;
         if (g_hash_table_contains(attempt->state, stamp))
             stale++;
+        else if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
+            run_set_problem(run, "the result file '%s' is empty", path + strlen(attempt->root));
         else if (results_read_file(path, suite->tests, run, stray ? NULL : &stray))
             run->parsed = TRUE;
     }

@@ -42,6 +42,12 @@ static char *propose(const char *project)
 
 static gboolean open_suite(Suite *suite, GError **error)
 {
+    /* A fork would miss the files and servers that a wrapper makes first, and undo its own TZ. */
+    static const char bare[] =
+        "^(env )?((?!TZ=)\\w+=\\S* )*(\\S*(uv|poetry|pipenv|pdm) run( --\\S+)* )?"
+        "(\\S*python[\\d.]* -m )?\\S*py\\.?test[-\\d.]*( |$)";
+    if (!suite->words || !g_regex_match_simple(bare, suite->line, G_REGEX_RAW, 0))
+        suite->abilities &= ~CAN_WARM;
     return embedded_extract("runners/pytest/", suite->folder, error);
 }
 

@@ -19,6 +19,8 @@ struct Suite {
     char *folder;    /* ours for this command: writable, and the same inside every trial */
     json_t *options; /* the command's flags, by name */
     TestTable *tests;
+    /* Whether the command sets a variable that loads our plugins. See launch_keep_env(). */
+    gboolean overwrites_environment;
 
     Ability abilities; /* the runner's; `open`, or `collect` on the plain run, may change them */
     gpointer state;    /* the adapter's */

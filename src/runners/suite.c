@@ -64,6 +64,8 @@ Suite *suite_new(const char *project, char *const *argv, const char *line, json_
     suite->key_of_id = g_hash_table_new(g_str_hash, g_str_equal);
     take_command(suite, argv, line);
     suite->revealed = command_reveal(project, suite->line);
+    suite->overwrites_environment =
+        g_regex_match_simple("PYTHONPATH|NODE_OPTIONS", suite->revealed, G_REGEX_RAW, 0);
     return choose_runner(suite, error) ? g_steal_pointer(&suite) : NULL;
 }
 

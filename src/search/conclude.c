@@ -226,7 +226,7 @@ static void sort_factors(const Inquiry *inquiry, Diagnosis *diagnosis, gboolean 
     for (guint i = 0; i < inquiry->lab->factors->len; i++) {
         const Factor *factor = lab_factor_at(inquiry->lab, i)->factor;
         gboolean held_still = !factor->varies_by_itself && factor->verdict != VERDICT_TIMING;
-        if (!g_hash_table_contains(inquiry->survey->varied, factor->name))
+        if (!survey_varied(inquiry->survey, factor->name, inquiry->test))
             g_ptr_array_add(diagnosis->not_tested, g_strdup(factor->name));
         else if (!flips || (diagnosis->natural && held_still && inquiry->lab->resets))
             g_ptr_array_add(diagnosis->ruled_out, g_strdup(factor->name));

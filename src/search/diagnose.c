@@ -357,9 +357,11 @@ Diagnosis *diagnose(Survey *survey, TestIndex test, const Failure *expected, con
     g_auto(Contrast) contrast = {0};
     *doubt = NULL;
     if (!inquiry.failure)
-        return conclude_without_cause(
-            &inquiry, inquiry.lab->stopped ? VERDICT_INCONCLUSIVE : VERDICT_NOT_REPRODUCED,
-            &contrast);
+        return conclude_without_cause(&inquiry,
+                                      inquiry.lab->stopped || !survey_varied(survey, NULL, test)
+                                          ? VERDICT_INCONCLUSIVE
+                                          : VERDICT_NOT_REPRODUCED,
+                                      &contrast);
     if (explain_as_rider(&inquiry, &contrast))
         return conclude_cause(&inquiry, &contrast);
 

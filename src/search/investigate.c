@@ -131,11 +131,15 @@ void search_investigate(const Search *search, TestIndex test, const Run *seen)
         diagnosis = diagnose(survey, test, expected, NULL, &doubt);
     }
     if (doubt)
-        g_ptr_array_add(search->findings->limits, g_strdup_printf("Take care: %s.", doubt));
+        evidence_doubt(search->findings->evidence, test, doubt);
     diagnosis->trials = lab->trials - flipped_at;
     if (expected && diagnosis->signature && !g_str_equal(diagnosis->signature, expected->signature))
         g_ptr_array_add(search->findings->limits,
                         g_strconcat("The failure in the given results may be another one: ",
                                     expected->signature, NULL));
+    if (doubt) {
+        g_free(diagnosis->summary);
+        diagnosis->summary = g_strdup_printf("Nothing is held against it: %s.", doubt);
+    }
     g_ptr_array_add(search->findings->diagnoses, diagnosis);
 }

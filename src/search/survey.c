@@ -16,7 +16,7 @@ Survey *survey_new(const Search *search)
 {
     Survey *survey = g_new(Survey, 1);
     *survey = (Survey){search, trials_new(), g_array_new(FALSE, FALSE, sizeof(TestIndex)),
-                       g_hash_table_new(g_str_hash, g_str_equal),
+
                        g_ptr_array_new_with_free_func(lead_free)};
     survey->stoppers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const Run *plain = search->plain;
@@ -33,7 +33,12 @@ Survey *survey_new(const Search *search)
         if (!listed[outcome->test] && !fatal)
             g_array_append_val(survey->tests, outcome->test);
         listed[outcome->test] = TRUE;
+        survey->was_cut_short |= fatal;
     }
+    for (TestIndex test = 0; survey->was_cut_short && test < test_table_size(search->lab->tests);
+         test++)
+        if (!listed[test])
+            g_array_append_val(survey->tests, test);
     return survey;
 }
 
@@ -42,7 +47,7 @@ void survey_free(Survey *survey)
     g_array_index(survey->samples, Trial, 0).run = NULL;
     g_array_unref(survey->samples);
     g_array_unref(survey->tests);
-    g_hash_table_unref(survey->varied);
+
     g_hash_table_unref(survey->stoppers);
     g_ptr_array_unref(survey->leads);
     g_free(survey);
@@ -103,11 +108,6 @@ GArray *survey_order(const Survey *survey, guint index)
 
 static void take_sample(Survey *survey, Trial *trial)
 {
-    const Condition *condition = trial->condition;
-    if (condition->tests)
-        g_hash_table_add(survey->varied, FACTOR_ORDER);
-    for (guint i = 0; i < condition->setting_count; i++)
-        g_hash_table_add(survey->varied, (char *)condition->settings[i].factor);
     search_add_evidence(survey->search, trial->run);
     search_remember(survey->search, trial->run, TRUE);
     g_array_append_val(survey->samples, *trial);
@@ -176,4 +176,17 @@ Tally survey_tally(const Survey *survey, TestIndex test)
         tally.failed += outcome && outcome->status == STATUS_FAILED;
     }
     return tally;
+}
+
+gboolean survey_varied(const Survey *survey, const char *factor, TestIndex test)
+{
+    for (guint i = 1; i < survey->samples->len; i++) {
+        const Trial *sample = survey_sample(survey, i);
+        gboolean varied = !factor || condition_get(sample->condition, factor) ||
+                          (g_str_equal(factor, FACTOR_ORDER) && sample->condition->tests);
+        const Outcome *outcome = varied ? run_find(sample->run, test) : NULL;
+        if (outcome && outcome->status != STATUS_SKIPPED)
+            return TRUE;
+    }
+    return FALSE;
 }

@@ -5,11 +5,11 @@
 /* The runs in which a search looks for tests that flip. The first is the plain run. */
 typedef struct {
     const Search *search;
-    GArray *samples; /* of Trial, each with its run */
-    GArray *tests;   /* of TestIndex: the plain run's, in its order, but for those that ended it */
-    GHashTable *varied;   /* the names of the factors that some sample varies */
-    GPtrArray *leads;     /* of Lead: causes already confirmed, which other tests may share */
-    GHashTable *stoppers; /* "factor=value" -> whether no test runs at all with it */
+    GArray *samples;  /* of Trial, each with its run */
+    GArray *tests;    /* of TestIndex: the plain run's, in its order, but for those that ended it */
+    GPtrArray *leads; /* of Lead: causes already confirmed, which other tests may share */
+    GHashTable *stoppers;   /* "factor=value" -> whether no test runs at all with it */
+    gboolean was_cut_short; /* a test crashed or hung the plain run */
 } Survey;
 
 Survey *survey_new(const Search *search);
@@ -29,6 +29,9 @@ GArray *survey_order(const Survey *survey, guint index);
 
 /* Runs the trials, and moves them to the samples and the evidence. */
 void survey_run(Survey *survey, GArray *trials);
+
+/* Whether the test ran with that factor varied, or with any if `factor` is NULL. */
+gboolean survey_varied(const Survey *survey, const char *factor, TestIndex test);
 
 /* Over all samples. Every kind of failure counts. */
 Tally survey_tally(const Survey *survey, TestIndex test);

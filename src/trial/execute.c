@@ -52,12 +52,15 @@ double expected_test_time(const LocalLab *local, const Condition *condition)
 
 static double timeout_of(const LocalLab *local, const Trial *trial)
 {
+    double doubling = condition_repeats(trial->condition) ? 2 : 1;
     if (local->options.timeout_ms > 0)
-        return local->options.timeout_ms;
+        return local->options.timeout_ms * doubling;
     if (!local->plain)
         return FIRST_RUN_TIMEOUT_MS;
-    /* Far beyond what load, pauses and delays add, so that only a hang meets it. */
-    return 30000 + 10 * (local->startup_ms + expected_test_time(local, trial->condition));
+    /* Far beyond what load, pauses and delays add, so that only a hang meets it. Set-up that tests
+     * share was charged to the first of them, and any other may now have to pay it. */
+    return 30000 + 10 * (local->startup_ms + local->longest_test_ms +
+                         doubling * expected_test_time(local, trial->condition));
 }
 
 static gboolean prepare(LocalLab *local, const Workspace *workspace, const Isolation *isolation,
@@ -73,7 +76,7 @@ static gboolean prepare(LocalLab *local, const Workspace *workspace, const Isola
     launch_setenv(launch, "npm_config_update_notifier", "false");
     if (!suite->runner->prepare(suite, attempt, error))
         return FALSE;
-    if (isolation->preload && (!watch || local->overwrites_environment))
+    if (isolation->preload && (!watch || suite->overwrites_environment))
         preload_attach(suite->folder, launch);
 
     for (guint i = 0; i < local->lab.factors->len; i++) {
@@ -205,11 +208,29 @@ static gboolean keep_results(LocalLab *local, const Trial *trial, const Workspac
     return workspace_save(workspace, folder, error);
 }
 
+/* When a run is merely too slow, the test that the timeout catches has done nothing wrong. */
+static void forgive_bystanders(const LocalLab *local, Run *run)
+{
+    for (guint i = run->outcomes->len; i-- > 0;) {
+        const Outcome *outcome = run_outcome(run, i);
+        if (!outcome->failure || outcome->failure->kind != FAILURE_TIMEOUT || outcome->start_ms < 0)
+            continue;
+        double usual = outcome->test < local->plain_durations->len
+                           ? g_array_index(local->plain_durations, float, outcome->test)
+                           : 0;
+        if (run->duration_ms - outcome->start_ms < MAX(3 * usual, run->duration_ms / 4))
+            g_array_remove_index(run->outcomes, i);
+    }
+}
+
 static Run *land(const Flight *flight, const Trial *trial, GError **error)
 {
     LocalLab *local = flight->local;
     Attempt *attempt = flight->attempt;
     g_autoptr(Run) run = suite_collect(local->suite, attempt);
+    if (attempt->end.timed_out)
+        forgive_bystanders(local, run);
+    run_index(run);
     gboolean reached = flight->how->isolation->preload && preload_collect(attempt->launch, run);
     if (!workspace_restore_files(flight->workspace, error) ||
         !keep_results(local, trial, flight->workspace, run, error))

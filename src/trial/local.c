@@ -51,6 +51,7 @@ static void note_durations(LocalLab *local)
         const Outcome *outcome = run_outcome(local->plain, i);
         g_array_index(local->plain_durations, float, outcome->test) = outcome->duration_ms;
         in_tests += outcome->duration_ms;
+        local->longest_test_ms = MAX(local->longest_test_ms, outcome->duration_ms);
     }
     double wall = local->plain_end.duration_ms;
     local->startup_ms = local->plain->parallel ? wall : MAX(wall - in_tests, 0);
@@ -121,7 +122,7 @@ static void open_factors(LocalLab *local)
 
 static gboolean wants_preload(const LocalLab *local)
 {
-    gboolean wanted = local->overwrites_environment;
+    gboolean wanted = local->suite->overwrites_environment;
     for (const Factor *const *factor = factors_all(); *factor; factor++)
         wanted |= is_wanted(local, *factor) && (*factor)->apply && !(*factor)->survives_fork;
     return wanted;
@@ -155,8 +156,7 @@ static LocalLab *local_lab_new(Suite *suite, const LabOptions *options)
     local->deadline_us = options->budget_ms > 0
                              ? g_get_monotonic_time() + (gint64)(options->budget_ms * 1000)
                              : G_MAXINT64 / 2;
-    local->overwrites_environment =
-        g_regex_match_simple("PYTHONPATH|NODE_OPTIONS", suite->revealed, G_REGEX_RAW, 0);
+
     local->plain_durations = g_array_new(FALSE, TRUE, sizeof(float));
     local->builds = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
     local->unavailable = g_ptr_array_new_with_free_func(g_free);

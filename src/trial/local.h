@@ -34,17 +34,17 @@ typedef struct {
     LabOptions options;
     Isolation isolation;
     gint64 deadline_us;
-    GError *error;                   /* what stopped the work, if a fault did */
-    GPtrArray *unavailable;          /* each wanted factor that cannot be varied, and why */
-    gboolean overwrites_environment; /* the command sets a variable that loads our plugins */
+    GError *error;          /* what stopped the work, if a fault did */
+    GPtrArray *unavailable; /* each wanted factor that cannot be varied, and why */
 
     Run *plain;
     ProcessEnd plain_end;
     gboolean preload_reaches;
     GArray *plain_durations; /* of float, by test */
     double startup_ms;       /* the plain run's time outside tests */
-    guint busy_jobs;         /* for trials that keep a core busy */
-    guint suite_jobs;        /* for trials that wait as much as the plain run did */
+    double longest_test_ms;
+    guint busy_jobs;  /* for trials that keep a core busy */
+    guint suite_jobs; /* for trials that wait as much as the plain run did */
 
     GPtrArray *builds; /* of Launch, to repeat under weaker isolation */
     WarmServer *server;

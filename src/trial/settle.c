@@ -23,7 +23,7 @@ void settle_on_host(LocalLab *local)
     }
     Stage *stage = local->site->stage;
     const Cover *project = stage_find_cover(stage, stage->tree);
-    if (!project || !project->overlaid) {
+    if (!project || !stage_protects_tree(stage)) {
         isolation->files = project ? FILES_MOUNTED_COPY : FILES_COPY;
         lab_notice(&local->lab, "the project takes no overlay: each trial sees a copy of it");
     }
@@ -235,14 +235,20 @@ static gboolean try_last_resorts(Settling *settling)
         suite_make_generic(local->suite);
         return run_plain(settling, NULL);
     }
-    /* A runner that started and found no tests will find none in the real tree. */
-    if (settling->plain->parsed || local->options.files != FILES_OVERLAY ||
-        local->plain_end.timed_out)
+    /* The real tree is at risk, and will not mend a command that ends well but reports nothing,
+     * that is not found, or that has started its runner. */
+    int code = settling->plain->exit_code;
+    if (settling->plain->parsed || code == 0 || code == 126 || code == 127 ||
+        local->plain_end.timed_out || local->options.files != FILES_OVERLAY ||
+        json_object_get(local->suite->options, "results") ||
+        (settling->plain->output_tail &&
+         g_regex_match_simple("^(error: )?usage:", settling->plain->output_tail,
+                              G_REGEX_CASELESS | G_REGEX_MULTILINE, 0)))
         return TRUE;
+    lab_notice(&local->lab,
+               "the suite gave no results in a copy: trying the real tree, where its writes stay");
     local->isolation = (Isolation){FILES_IN_PLACE, .host_sockets = TRUE};
-    if (run_plain(settling, NULL) && is_usable(settling->plain))
-        lab_notice(&local->lab, "the suite runs only in the real tree: trials share it, and "
-                                "their writes stay");
+    run_plain(settling, NULL);
     return settling->plain != NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "system/files.h"
 #include "trial/tree.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
 #include <sched.h>
@@ -162,6 +163,19 @@ void stage_free(Stage *stage)
     g_free(stage->mount_point);
     g_free(stage->layers);
     g_free(stage);
+}
+
+gboolean stage_protects_tree(const Stage *stage)
+{
+    for (guint i = 0; i < stage->covers->len; i++) {
+        const Cover *cover = stage_cover(stage, i);
+        gboolean holds_data = S_ISDIR(cover->status.st_mode) || S_ISREG(cover->status.st_mode);
+        gboolean read_only = !cover->wanted && access(cover->path, W_OK) != 0 && errno == EROFS;
+        if (path_is_within(cover->path, stage->tree) && !cover->overlaid && holds_data &&
+            !read_only)
+            return FALSE;
+    }
+    return TRUE;
 }
 
 char *stage_shared_folders(const Stage *stage)

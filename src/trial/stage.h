@@ -39,6 +39,8 @@ static inline Cover *stage_cover(const Stage *stage, guint index)
 }
 
 Cover *stage_find_cover(const Stage *stage, const char *path);
+/* Whether nothing that a trial writes in the project can reach the real files. */
+gboolean stage_protects_tree(const Stage *stage);
 /* Wanted folders, the project aside, that take no overlay and are therefore shared; or NULL. */
 char *stage_shared_folders(const Stage *stage);
 

@@ -194,8 +194,10 @@ static void apply_diagnosis(Judgement *judgement, const Diagnosis *diagnosis, gb
         return;
     judgement->diagnosis = diagnosis;
     gboolean never_passes = diagnosis->verdict == VERDICT_CONSISTENTLY_FAILS ||
-                            (diagnosis->verdict == VERDICT_HOST_CRASH && !ever_passed(judgement));
-    if (diagnosis->verdict == VERDICT_NOT_REPRODUCED)
+                            (diagnosis->verdict >= VERDICT_HOST_CRASH && !ever_passed(judgement));
+    gboolean unproven = diagnosis->verdict == VERDICT_INCONCLUSIVE && !diagnosis->repro &&
+                        !tally.failed && (same_code || !diagnosis->signature);
+    if (diagnosis->verdict == VERDICT_NOT_REPRODUCED || unproven)
         *standing = MAX(*standing, STANDING_STABLE);
     else if (!never_passes)
         *standing = STANDING_FLAKY;

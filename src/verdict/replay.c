@@ -14,6 +14,12 @@ void replay_free(Replay *replay)
     g_free(replay);
 }
 
+gboolean replay_proves_fix(const Replay *replay)
+{
+    return replay->needed > 0 && !replay->tally.failed && !replay->problem &&
+           replay->tally.passed >= replay->needed;
+}
+
 guint trials_to_prove_fix(Tally before)
 {
     if (before.failed == 0)

@@ -347,6 +347,37 @@ def test_a_file_name_keeps_its_id_in_every_locale(project):
     assert report["analysis"]["totalTests"] == 2
 
 
+def test_a_crash_does_not_hide_the_tests_after_it(project):
+    project.write("test_a.py", "\n    def test_crash(): __import__('os').abort()\n" + POLLUTED)
+    found = hunt(project, "order", runs=1)
+    assert found["test_crash"]["culprits"] == ["SIGABRT"]
+    assert found["test_victim"]["culprits"] == ["test_a.py::test_polluter"]
+
+
+def test_groups_of_xdist_and_an_order_that_the_project_enforces(project):
+    project.write(
+        "conftest.py",
+        """
+        class Ordering:
+            def pytest_collection_modifyitems(self, items):
+                items.sort(key=lambda item: item.name == "test_polluter")
+
+        def pytest_configure(config):
+            config.pluginmanager.register(Ordering(), "orderingplugin")
+        """,
+    )
+    project.write(
+        "test_a.py", "\n    import pytest\n    pytestmark = pytest.mark.xdist_group('g')" + POLLUTED
+    )
+    assert hunt(project, "order", PYTEST_9, "-n2", "--dist", "loadgroup", exits=0) == {}
+
+
+def test_a_broken_test_that_the_budget_cuts_off_is_not_called_flaky(project):
+    flags = ["--factors", "timezone", "--runs", 100_000, "--budget", "3s", "--fail-on", "failing"]
+    report = project.report("hunt", *flags, "--", "false", exits=1)
+    assert report["analysis"]["flakyTests"] == []
+
+
 def test_a_budget_reports_what_is_known(project):
     project.write(
         "test_a.py",

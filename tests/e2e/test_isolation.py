@@ -165,6 +165,14 @@ def test_a_mount_inside_the_project_stays_visible(account):
     account.call("run", "-r3", within=["unshare", "-Urm", "sh", "-c", mount, "sh"])
 
 
+def test_a_mounted_file_in_the_project_is_not_written_through(account):
+    account.write("real.txt", "real")
+    mount = 'mount --bind real.txt data/kept.txt && exec "$@"'
+    account.write("test_a.py", "def test_a(): open('data/kept.txt', 'w').write('spoilt')")
+    account.call("run", "-r1", within=["unshare", "-Urm", "sh", "-c", mount, "sh"])
+    assert (account.path / "real.txt").read_text() == "real"
+
+
 def test_the_real_tree_is_the_last_resort(account):
     device = os.stat(account.path).st_dev, os.stat(account.path).st_ino
     account.write(
@@ -172,7 +180,7 @@ def test_the_real_tree_is_the_last_resort(account):
     )
     account.write("test_a.py", "def test_a(): pass")
     _, said = account.call("run", "-r2")
-    assert "only in the real tree" in said
+    assert "trying the real tree" in said
 
 
 def test_trials_that_cannot_be_reset_name_no_wrong_cause(account):

@@ -20,10 +20,26 @@ def test_a_fix_is_proved_under_the_condition_that_failed(hunted):
     source.write_text(source.read_text().replace('settings["debug"] = True', "pass"))
     [replay] = hunted.report("repro", "--fixed", "victim", exits=0)["replays"]
     assert (replay["result"], replay["passed"]) == ("fixed", 10)
-    assert "Not proven" in hunted.jostle("repro", "--fixed", "victim", "-r1").stdout
+    assert "Not proven" in hunted.jostle("repro", "--fixed", "victim", "-r1", exits=3).stdout
 
-    source.write_text(source.read_text().replace("test_victim", "renamed"))
+    source.write_text(source.read_text().replace("test_polluter", "test_renamed"))
     assert "Fixed" not in hunted.jostle("repro", "--fixed", "victim", "-r1", exits=3).stdout
+
+
+def test_a_passing_break_does_not_cost_the_condition_that_proves_a_fix(hunted):
+    source = hunted.path / "test_order.py"
+    sound = source.read_text()
+    source.write_text(sound.replace("assert not", "assert"))
+    hunted.jostle("hunt", "--factors", "timezone", "-r1", "--", PYTEST_9, exits=1)
+    source.write_text(sound)
+    assert "Not fixed" in hunted.jostle("repro", "--fixed", "victim", "-r1", exits=1).stdout
+
+
+def test_a_proof_tries_other_seeds_too(project):
+    # It passes with the seed that is given, and with no other.
+    line = 'test "$PYTHONHASHSEED" = 4'
+    project.jostle("repro", line, "--with", "random=hash:4", "-r3", exits=0)
+    project.jostle("repro", line, "--with", "random=hash:4", "--fixed", exits=1)
 
 
 def test_explain(hunted):

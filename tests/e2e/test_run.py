@@ -133,3 +133,21 @@ def test_a_failure_caused_by_our_other_trials_does_not_count(project, tmp_path):
     report = project.report("run", "-r3", "--in-place", "-j2", "--", "sh", "suite.sh", exits=1)
     assert report["analysis"]["flakyTests"] == []
     assert len(report["analysis"]["suspectTests"]) == 1
+
+
+def test_a_mistyped_glob_does_not_send_the_suite_to_the_real_tree(project):
+    project.write("data.txt", "precious")
+    project.jostle("run", "--results", "nope/*.xml", "--cmd", "rm data.txt; false", exits=3)
+    assert (project.path / "data.txt").exists()
+
+
+def test_an_empty_result_file_beside_a_good_one_is_not_green(project):
+    project.write("suite.sh", ": > b.xml; n=1; file=a.xml" + JUNIT)
+    done = project.jostle("run", "-r1", "--results", "*.xml", "--", "sh", "suite.sh", exits=3)
+    assert "b.xml' is empty" in done.stdout
+
+
+def test_failing_in_one_of_two_environments_is_not_flaky(project):
+    project.write("test_a.py", "import os\ndef test_a(): assert os.environ['E'] == 'a'")
+    report = project.report("run", "-r1", "--cmd", f"E=a {PYTEST_9}; E=b {PYTEST_9}", exits=1)
+    assert [test["name"] for test in report["analysis"]["alwaysFailingTests"]] == ["test_a"]

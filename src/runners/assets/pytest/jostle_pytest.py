@@ -94,6 +94,7 @@ class Reporter:
         self.clock = time.monotonic
         self.is_worker = self.is_controller = False
         self.whole_suite = plan["tests"] is None
+        self.lists = plan["list"]
         self.id = ""
         self.reports: list[pytest.TestReport] = []
 
@@ -130,6 +131,13 @@ class Reporter:
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         key_of(item)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        for item in session.items if self.lists else []:
+            if key_of(item):
+                self.emit("key", id_of(item.nodeid), key_of(item))
+            self.emit("list", id_of(item.nodeid))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:

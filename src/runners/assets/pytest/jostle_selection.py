@@ -11,11 +11,16 @@ from typing import Any
 
 import pytest
 
+# Plugins whose order a project relies on: pytest-django, pytest-order and pytest-ordering.
+BINDING_ORDERS = ("django", "orderingplugin", "pytest_ordering")
+
 cases_seen: Counter[str] = Counter()
 
 
 def id_of(nodeid: str) -> str:
-    """pytest decodes a file's name by the locale, which jostle varies. Our ids are UTF-8."""
+    """The same in every locale, by which pytest decodes file names, and under xdist's groups."""
+    if nodeid.rfind("@") > max(nodeid.rfind("]"), nodeid.find("::")) >= 0:
+        nodeid = nodeid.rpartition("@")[0]
     if nodeid.isascii():
         return nodeid
     file, separator, name = nodeid.partition("::")
@@ -31,6 +36,22 @@ def key_of(item: Any) -> str:
             item.jostle_key = f"{function}#{cases_seen[function]}"
             cases_seen[function] += 1
     return str(item.jostle_key)
+
+
+def can_repeat(item: Any) -> bool:
+    # Hypothesis refuses to run one method on two instances.
+    fussy = getattr(item, "cls", None) and getattr(item.obj, "is_hypothesis_test", False)
+    return isinstance(item, pytest.Function) and not fussy
+
+
+def keep_binding_orders(session: pytest.Session, items: list[pytest.Item]) -> None:
+    """Each of those plugins sorts stably, so our order survives wherever it is free."""
+    manager = session.config.pluginmanager
+    binding = [manager.get_plugin(name) for name in BINDING_ORDERS]
+    if any(binding):
+        others = [plugin for plugin in manager.get_plugins() if plugin not in binding]
+        reorder = manager.subset_hook_caller("pytest_collection_modifyitems", others)
+        reorder(session=session, config=session.config, items=items)
 
 
 def twin_of(item: Any) -> Any:
@@ -90,11 +111,13 @@ class Selection:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         items = session.items if self.plan["tests"] is None else self.find(session.items)
+        if self.plan["tests"] is not None:
+            keep_binding_orders(session, items)
         if self.plan["repeat"]:
             items = [
                 each
                 for item in items
-                for each in ([item, twin_of(item)] if isinstance(item, pytest.Function) else [item])
+                for each in ([item, twin_of(item)] if can_repeat(item) else [item])
             ]
         session.items[:] = items
 
