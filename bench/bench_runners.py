@@ -1,7 +1,8 @@
 """Time to a verdict on each runner's planted polluter, against Deflake's plan.
 
-That plan varies one factor at a time, at 20 runs a condition: at least 220 invocations of the
-runner. Its time is extrapolated from a sample of plain invocations. RUNNERS names some folders.
+Both are told the test. That plan varies one factor at a time, at 20 runs a condition: at least 220
+invocations of the runner. Its time is extrapolated from a sample of plain invocations. RUNNERS
+names some folders.
 """
 
 import json
@@ -23,17 +24,16 @@ def compare(planted: Planted, folder: Path) -> None:
     planted.copy_to(folder)
     # The first invocation builds and fills caches, for both sides.
     plain = [measure(planted.command, folder) for _ in range(SAMPLE + 1)][1:]
-    hunt = measure([JOSTLE, "hunt", "--seed", "1", "--format", "json", *planted.flags], folder)
-    report = json.loads(hunt.output)
-    verdicts = {each["id"]: each["verdict"] for each in report["diagnoses"]}
-    if verdicts.get(planted.tests["victim"]) != "OrderDependent":
-        show(title, f"missed the polluter: {verdicts}")
-        return
-    wall = statistics.median(each.wall for each in plain) * PLAN_INVOCATIONS
-    cpu = statistics.median(each.cpu for each in plain) * PLAN_INVOCATIONS
-    what = f"{title}: a whole hunt, {report['trials']} trials"
-    show_ratio(f"{what}, wall", hunt.wall, wall, "5x")
-    show_ratio(f"{what}, CPU", hunt.cpu, cpu)
+    theirs = statistics.median(each.wall for each in plain) * PLAN_INVOCATIONS
+    victim = planted.tests["victim"]
+    command = [JOSTLE, "investigate", victim, "--seed", "1", "--format", "json", *planted.flags]
+    ours = measure(command, folder)
+    report = json.loads(ours.output)
+    verdict = report["diagnoses"][0]["verdict"]
+    if verdict == "OrderDependent":
+        show_ratio(f"{title}, in {report['trials']} trials", ours.wall, theirs, "5x")
+    else:
+        show(title, f"missed the polluter: {verdict}")
 
 
 def run(folder: Path) -> None:

@@ -173,6 +173,7 @@ Session *session_open(const SessionRequest *request, GError **error)
     session->search = (Search){
         .lab = &session->local->lab,
         .plain = session->local->plain,
+        .only = session->suite->abilities & CAN_SELECT ? session->only : NULL,
         .findings = findings,
         .remember = remember,
         .memory = session->recording,

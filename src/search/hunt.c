@@ -31,8 +31,8 @@ static void run_survey(Survey *survey)
         guint index = shard_run(shard, nth);
         Trial trial = {survey_settings(survey, index)};
         trial.condition->tests = survey_order(survey, index);
-        if (!trial.condition->tests && survey->was_cut_short &&
-            (search->lab->abilities & CAN_SELECT))
+        gboolean limited = search->only || survey->was_cut_short;
+        if (!trial.condition->tests && limited && (search->lab->abilities & CAN_SELECT))
             trial.condition->tests = g_array_ref(survey->tests);
         g_array_append_val(trials, trial);
     }

@@ -17,6 +17,7 @@ typedef struct {
     guint max_runs; /* the most trials spent on confirming one cause */
     gboolean
         seed_first; /* the first varied run has the base seed itself, so that --seed replays it */
+    GArray *only; /* the tests that the plain run was limited to, as the search then is; or NULL */
     /* Optional. Where to keep the output of run `index`. */
     char *(*log_path)(guint index, gpointer data);
     /* Optional. Sees each run as it joins the evidence. */

@@ -21,6 +21,7 @@ Survey *survey_new(const Search *search)
     survey->stoppers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const Run *plain = search->plain;
     Trial first = {condition_new(), .run = (Run *)plain};
+    first.condition->tests = search->only ? g_array_ref(search->only) : NULL;
     g_array_append_val(survey->samples, first);
     search_add_evidence(search, plain);
     search_remember(search, plain, FALSE);

@@ -63,7 +63,7 @@ static double timeout_of(const LocalLab *local, const Trial *trial)
                          doubling * expected_test_time(local, trial->condition));
 }
 
-static gboolean prepare(LocalLab *local, const Workspace *workspace, const Isolation *isolation,
+static gboolean prepare(LocalLab *local, const Workspace *workspace, const Execution *how,
                         Attempt *attempt, const char *watch, GError **error)
 {
     Suite *suite = local->suite;
@@ -74,9 +74,11 @@ static gboolean prepare(LocalLab *local, const Workspace *workspace, const Isola
     workspace_enter(workspace, launch);
     /* npm's check for updates would look like a test that needs the network. */
     launch_setenv(launch, "npm_config_update_notifier", "false");
+    if (how->bare)
+        return TRUE;
     if (!suite->runner->prepare(suite, attempt, error))
         return FALSE;
-    if (isolation->preload && (!watch || suite->overwrites_environment))
+    if (how->isolation->preload && (!watch || suite->overwrites_environment))
         preload_attach(suite->folder, launch);
 
     for (guint i = 0; i < local->lab.factors->len; i++) {
@@ -189,7 +191,7 @@ static GPtrArray *run_earlier_pass(Flight *flight, GError **error)
     attempt_clear(attempt);
     *attempt = (Attempt){condition};
     workspace_clear_scratch(flight->workspace);
-    return prepare(flight->local, flight->workspace, flight->how->isolation, attempt, NULL, error)
+    return prepare(flight->local, flight->workspace, flight->how, attempt, NULL, error)
                ? g_steal_pointer(&left)
                : NULL;
 }
@@ -227,7 +229,8 @@ static Run *land(const Flight *flight, const Trial *trial, GError **error)
 {
     LocalLab *local = flight->local;
     Attempt *attempt = flight->attempt;
-    g_autoptr(Run) run = suite_collect(local->suite, attempt);
+    g_autoptr(Run) run = flight->how->bare ? run_new() : suite_collect(local->suite, attempt);
+    run->exit_code = attempt->end.exit_code;
     if (attempt->end.timed_out)
         forgive_bystanders(local, run);
     run_index(run);
@@ -252,7 +255,7 @@ static Run *fly(LocalLab *local, const Trial *trial, const Execution *how, gbool
     g_autoptr(Workspace) workspace = workspace_open(local->site, how->isolation, purpose, error);
     g_auto(Attempt) attempt = {trial->watch ? &as_it_is : trial->condition,
                                .watch_only = trial->watch != NULL};
-    if (!workspace || !prepare(local, workspace, how->isolation, &attempt, trial->watch, error))
+    if (!workspace || !prepare(local, workspace, how, &attempt, trial->watch, error))
         return NULL;
     gboolean edits_tree =
         workspace->files == FILES_IN_PLACE && g_hash_table_size(attempt.launch->replacements) > 0;
@@ -333,7 +336,7 @@ void execute_start_server(LocalLab *local)
 {
     local->server_workspace = workspace_open(local->site, &local->isolation, PURPOSE_TRIAL, NULL);
     g_auto(Attempt) attempt = {&(Condition){0}};
-    if (local->server_workspace &&
-        prepare(local, local->server_workspace, &local->isolation, &attempt, NULL, NULL))
+    if (local->server_workspace && prepare(local, local->server_workspace,
+                                           &(Execution){&local->isolation}, &attempt, NULL, NULL))
         local->server = warm_server_start(attempt.launch, NULL);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const Isolation *isolation;
     Turn *turn;        /* NULL outside a pool */
     gboolean is_plain; /* keep its caches and what it cost */
+    gboolean bare;     /* without the adapter's changes, so only its exit code tells anything */
     /* If not NULL, the trial runs among decoys, and is cut short once it plainly needs the host. */
     Reach *reach;
 } Execution;

@@ -221,13 +221,24 @@ static guint find_what_breaks(Settling *settling)
     return everything;
 }
 
+/* Our plugin may not have reached the runner, or may have broken a release that it does not know.
+ */
+static gboolean succeeds_without_adapter(Settling *settling)
+{
+    LocalLab *local = settling->local;
+    if (settling->plain->exit_code == 0 || local->plain_end.timed_out)
+        return !local->plain_end.timed_out;
+    g_autoptr(Run) run = run_under(settling, &local->isolation, NULL, (Execution){.bare = TRUE});
+    return run && run->exit_code == 0;
+}
+
 /* For a command that gave no results under any isolation. */
 static gboolean try_last_resorts(Settling *settling)
 {
     LocalLab *local = settling->local;
     const Runner *runner = local->suite->runner;
-    if (!settling->plain->parsed && settling->plain->exit_code == 0 && runner->pattern &&
-        !json_object_get(local->suite->options, "runner")) {
+    if (!settling->plain->parsed && runner->pattern &&
+        !json_object_get(local->suite->options, "runner") && succeeds_without_adapter(settling)) {
         lab_notice(&local->lab,
                    "%s did not report from inside this command; use --results to "
                    "name its result files",

@@ -151,3 +151,8 @@ def test_failing_in_one_of_two_environments_is_not_flaky(project):
     project.write("test_a.py", "import os\ndef test_a(): assert os.environ['E'] == 'a'")
     report = project.report("run", "-r1", "--cmd", f"E=a {PYTEST_9}; E=b {PYTEST_9}", exits=1)
     assert [test["name"] for test in report["analysis"]["alwaysFailingTests"]] == ["test_a"]
+
+
+def test_a_runner_that_our_plugin_breaks_is_taken_as_it_comes(project):
+    project.write("pytest", '#!/bin/sh\ntest -z "$PYTEST_PLUGINS"').chmod(0o755)
+    assert "pytest did not report" in project.jostle("run", "--", "./pytest", exits=0).stderr
