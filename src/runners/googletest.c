@@ -36,7 +36,7 @@ static GStrv flags_for(Suite *suite, const Condition *condition)
     return g_strsplit(g_strchomp(flags->str), "\n", -1);
 }
 
-/* Whether the command is the binary itself, so that it takes flags. */
+/* Whether the command is the binary itself, linked statically or not, so that it takes flags. */
 static gboolean is_direct(const Suite *suite)
 {
     int position = direct_position(suite, "*");
@@ -45,7 +45,9 @@ static gboolean is_direct(const Suite *suite)
     Span contents = {0};
     if (file)
         contents = (Span){g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
-    return span_starts(contents, "\177ELF") && span_find(contents, "gtest");
+    return span_starts(contents, "\177ELF") &&
+           (span_find(contents, "gtest_filter") || span_find(contents, "libgtest") ||
+            span_find(contents, "InitGoogleTest"));
 }
 
 static gboolean open_suite(Suite *suite, G_GNUC_UNUSED GError **error)
@@ -188,6 +190,7 @@ static char *repro(Suite *suite, const Condition *condition)
 const Runner googletest_runner = {
     .name = "googletest",
     .pattern = "--gtest_|\\bGTEST_",
+    .recognises = is_direct,
     .abilities = CAN_SELECT | CAN_SHUFFLE | CAN_REPEAT,
     .open = open_suite,
     .prepare = prepare,

@@ -58,6 +58,8 @@ struct Runner {
     const char *name;
     /* A regular expression that finds this runner in Suite.revealed. The earliest match wins. */
     const char *pattern;
+    /* Optional. Whether a command that no pattern matches is one for this runner. */
+    gboolean (*recognises)(const Suite *suite);
     /* Optional. The usual command, if `project` looks like one for this runner. */
     char *(*propose)(const char *project);
     Ability abilities;

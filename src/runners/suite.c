@@ -35,6 +35,15 @@ static void take_command(Suite *suite, char *const *argv, const char *line)
     suite->argv = g_strdupv(direct ? suite->words : (char *[]){"sh", "-c", suite->line, NULL});
 }
 
+static const Runner *detect_runner(const Suite *suite)
+{
+    const Runner *named = runner_detect(suite->revealed);
+    for (const Runner *const *runner = runners_all(); *runner && !named->pattern; runner++)
+        if ((*runner)->recognises && (*runner)->recognises(suite))
+            return *runner;
+    return named;
+}
+
 static gboolean choose_runner(Suite *suite, GError **error)
 {
     const char *name = json_text_at(suite->options, "runner");
@@ -42,7 +51,7 @@ static gboolean choose_runner(Suite *suite, GError **error)
                   json_object_get(suite->options, "junit-flag")))
         name = "generic";
     gboolean automatic = !name || g_str_equal(name, "auto");
-    suite->runner = automatic ? runner_detect(suite->revealed) : runner_find(name);
+    suite->runner = automatic ? detect_runner(suite) : runner_find(name);
     if (suite->runner)
         return TRUE;
     g_autoptr(GString) names = g_string_new("auto");

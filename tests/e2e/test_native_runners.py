@@ -1,4 +1,4 @@
-"""What the conformance suite leaves out of the adapters for Go, Cargo, RSpec and GoogleTest."""
+"""What the conformance suite leaves out of the adapters for Go, Cargo, RSpec and CTest."""
 
 import re
 
@@ -135,3 +135,13 @@ def test_rspec_an_error_outside_the_examples_is_never_green(project):
     project.write("spec/a_spec.rb", 'RSpec.describe(1) { after(:all) { raise }; it("is") {} }\n')
     done = project.jostle("run", "--runs", 1, "--", "rspec")
     assert done.returncode != 0 and "outside its examples" in done.stdout + done.stderr
+
+
+def test_ctest_selects_behind_cmakes_own_makefile(project):
+    need("ctest")
+    lines = ["cmake_minimum_required(VERSION 3.19)", "project(shop NONE)", "enable_testing()"]
+    lines += ['add_test(NAME "a$b" COMMAND test ! -e left)', "add_test(NAME b COMMAND touch left)"]
+    project.write("CMakeLists.txt", "\n".join(lines))
+    project.run("cmake", "-G", "Unix Makefiles", ".", exits=0)
+    report = project.report("repro", "a$b::a$b", "--alone", "--in-place", "--", "make", "test")
+    assert report["replays"][0]["passed"] > 0 and not (project.path / "left").exists()

@@ -67,6 +67,8 @@ func findTestFolders(root string) map[string]*testFolder {
 		}
 		name := entry.Name()
 		ignored := path != root && (name[0] == '.' || name[0] == '_')
+		// Go refuses an overlay in its module cache, which CI often keeps inside the project.
+		ignored = ignored || (path != root && entry.IsDir() && strings.Contains(name, "@v"))
 		if entry.IsDir() && (ignored || name == "testdata" || name == "node_modules") {
 			return filepath.SkipDir
 		}
