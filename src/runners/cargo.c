@@ -197,12 +197,14 @@ static void follow_timeline(Suite *suite, Attempt *attempt, Run *run, Span rest)
     }
 }
 
-/* A test that prints past the harness's capture may leave an event in the middle of a line. */
+/* A test that prints past the harness's capture may leave an event in the middle of a line, and
+ * the seed of a shuffle hides the count before it. */
 static char *output_by_lines(const Attempt *attempt)
 {
     g_autofree char *output = direct_output(attempt);
-    g_auto(GStrv) parts = g_strsplit(output, "{ \"type\": \"", -1);
-    return g_strjoinv("\n{ \"type\": \"", parts);
+    g_autoptr(GRegex) starts =
+        g_regex_new("\\{ \"type\": \"|\\(shuffle seed: ", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(starts, output, -1, 0, "\n\\0", 0, NULL);
 }
 
 static void collect(Suite *suite, Attempt *attempt, Run *run)

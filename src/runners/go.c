@@ -130,7 +130,7 @@ static gboolean open_suite(Suite *suite, GError **error)
 
 static json_t *choices_for(Suite *suite, const Condition *condition)
 {
-    const Go *go = suite->state;
+    Go *go = suite->state;
     return go_choices(suite->tests, condition, g_atomic_pointer_get(&go->families));
 }
 
