@@ -44,7 +44,7 @@ static gboolean prepare(Suite *suite, Attempt *attempt, GError **error)
         return TRUE;
     g_autofree char *script =
         g_build_filename(suite->folder, "runners", "gradle", "jostle.gradle", NULL);
-    direct_add_arguments(suite, launch, (char *[]){"--init-script", script, NULL});
+    direct_add_arguments(suite, launch, (char *[]){"--no-daemon", "--init-script", script, NULL});
 
     g_autoptr(GString) patterns = g_string_new(NULL);
     for (guint i = 0; condition->tests && i < condition->tests->len; i++) {
