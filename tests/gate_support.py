@@ -1,9 +1,11 @@
 """A project whose tests fail on cue, for the tests of `quarantine` and `gate`."""
 
 import json
+import re
+import shutil
 from datetime import UTC, date, datetime, timedelta
 
-from support import PYTEST_9
+from support import FIXTURES, PYTEST_9, TOOLS, need
 
 LIST = "jostle-quarantine.jsonl"
 FLAKE = "test_shop.py::test_total"
@@ -71,3 +73,25 @@ def ids(report, kind):
 
 def git(project, *words):
     project.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", *words, exits=0)
+
+
+def use_dotnet(project, framework):
+    """Makes it a test project of that framework, which restores without a network."""
+    dotnet = TOOLS / "dotnet-fixtures/dotnet"
+    project.env["PATH"] = f"{dotnet.parent}:{project.env['PATH']}"
+    need(dotnet)
+    project.env.update(
+        NUGET_PACKAGES=str(TOOLS / "nuget"),
+        DOTNET_CLI_TELEMETRY_OPTOUT="1",
+        MSBUILDDISABLENODEREUSE="1",
+        UseSharedCompilation="false",
+    )
+    sources = FIXTURES / "dotnet"
+    settings = (sources / "Directory.Build.props").read_text()
+    project.write("Directory.Build.props", re.sub("<Compile .*", "", settings))
+    own = (sources / framework / f"{framework}.csproj").read_text()
+    project.write("Shop.csproj", re.sub("<(OutputType|Enable).*", "", own))
+    shutil.copy(sources / "planted/Frameworks.cs", project.path)
+    project.write(
+        "nuget.config", "<configuration><packageSources><clear/></packageSources></configuration>"
+    )

@@ -158,6 +158,11 @@ static void remark_on_hunt(const Gate *gate, const Findings *findings, GStrv wan
         g_autoptr(json_t) copy = diagnosis_to_json(diagnosis);
         remark->diagnosis = leans ? NULL : diagnosis_from_json(copy);
     }
+    for (guint i = 0; i < ruling->remarks->len; i++) {
+        Remark *remark = ruling->remarks->pdata[i];
+        /* It has flipped already, whatever the hunt saw. */
+        remark->blocks |= remark->kind == REMARK_FLAKY && g_strv_contains((const char *const *)wanted, remark->id);
+    }
     guint runs = evidence_run_count(findings->evidence);
     guint count = g_strv_length(wanted);
     ruling_note(ruling, "Hunted %u new or changed test%s in %u run%s%s%s.", count, plural(count),
@@ -184,10 +189,10 @@ static void hunt_new_tests(const Gate *gate, const Changes *changes)
     }
     g_autoptr(json_t) options = json_pack("{sf}", "budget", (double)NEW_TESTS_BUDGET_MS);
     json_object_update(options, gate->request->options);
+    json_object_set_new(options, "cmd", json_text(gate->suite->line));
     SessionRequest request = *gate->request;
     request.command = "hunt";
     request.options = options;
-    request.argv = gate->suite->argv;
     request.varies = TRUE;
     request.only = wanted;
     g_autoptr(GError) error = NULL;

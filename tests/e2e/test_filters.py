@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from gate_support import day, write_list
+from gate_support import day, use_dotnet, write_list
 from support import PYTEST_9, TOOLS, need
 
 ODD = 'it\'s (a|b) $x "größe" [1]* \\d › z'
@@ -115,6 +115,45 @@ def test_go(project):
         ["other", "package", "prefix", "twin"],
         ["q1", "q2", "q3"],
     ]
+
+
+DOTNET_SUITE = """
+namespace Shop;
+
+[Suite] public class Cart
+{
+    static void Ran(string label)
+    {
+        lock (typeof(Cart))
+            File.AppendAllText(Environment.GetEnvironmentVariable("TRACE"), label + "\\n");
+    }
+
+    [Test] public void Adds() => Ran("q1");
+    [Test] public void AddsMore() => Ran("prefix");
+    [Rows, Row("it's (a|b) & c=d, $x; 5%2C", "q2"), Row("it's", "other")]
+    public void Each(string text, string label) => Ran(label);
+
+    [Suite] public class Inner
+    {
+        [Test] public void Adds() => Ran("class");
+    }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("framework", "case"),
+    [
+        ("xunit2", 'Each(text: "{}", label: "q2")'),
+        ("nunit", 'Each("{}","q2")'),
+        ("mstest", 'Each ("{}","q2")'),
+    ],
+)
+def test_dotnet(project, framework, case):
+    use_dotnet(project, framework)
+    project.write("Cart.cs", DOTNET_SUITE)
+    listed = ["Shop.Cart::Adds", "Shop.Cart::" + case.format("it's (a|b) & c=d, $x; 5%2C")]
+    assert split(project, "dotnet", listed) == [["class", "other", "prefix"], ["q1", "q2"]]
 
 
 def test_write_leaves_the_files_that_the_commands_load(project):

@@ -1,7 +1,7 @@
 """A flake appears, is quarantined and forgiven, breaks, is fixed and is released."""
 
 import pytest
-from gate_support import PYTEST, SUITE, cued, gate, git, ids, read_list
+from gate_support import PYTEST, SUITE, cued, gate, git, ids, read_list, use_dotnet
 from support import TOOLS
 
 JEST_SUITE = """\
@@ -20,6 +20,24 @@ describe("shop", () => {
 });
 """
 
+DOTNET_SUITE = """\
+public class Shop
+{
+    [Test] public void Total()
+    {
+        string letters = Environment.GetEnvironmentVariable("TOTAL") ?? "p";
+        string count = Path.Combine(AppContext.BaseDirectory, "../../../counts/TOTAL");
+        File.AppendAllText(count, ".");
+        int late = letters.ElementAtOrDefault(File.ReadAllText(count).Length - 1) == 'f' ? 1 : 0;
+        int wrong = 0;
+        Assert.Equal(0, late);
+        Assert.Equal(0, wrong);
+    }
+
+    [Test] public void Tax() {}
+}
+"""
+
 
 def pytest_shop(project):
     broken = SUITE.replace('letter.count("r")', "1")
@@ -34,7 +52,13 @@ def jest_shop(project):
     return "shop.test.js", JEST_SUITE, broken, "shop.test.js::shop > total", command
 
 
-@pytest.mark.parametrize("shop", [pytest_shop, jest_shop])
+def dotnet_shop(project):
+    use_dotnet(project, "xunit2")
+    broken = DOTNET_SUITE.replace("wrong = 0", "wrong = 1")
+    return "Shop.cs", DOTNET_SUITE, broken, "Shop::Total", ["--", "dotnet", "test"]
+
+
+@pytest.mark.parametrize("shop", [pytest_shop, jest_shop, dotnet_shop])
 def test_life_cycle(project, shop):
     file, source, broken, test, command = shop(project)
 
