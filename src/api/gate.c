@@ -131,6 +131,7 @@ static gboolean run_suite(Gate *gate, GError **error)
         (!first->parsed && gate->suite->runner->pattern && first->exit_code == 0))
         ruling_note(gate->ruling, "No single test was seen, so none can be quarantined. If the "
                                   "command writes result files, name them with --results.");
+    list_complete_ids(gate->list, gate->ruling->tests);
     Rules rules = rules_of(gate);
     g_autoptr(Judge) judge = judge_new(&rules, gate->ruling);
     judge_see_whole(judge, first, doubt);

@@ -138,6 +138,7 @@ Ruling *quarantine_remove(const QuarantineRequest *request, char *const *tests, 
 Ruling *quarantine_list(const QuarantineRequest *request)
 {
     Ruling *ruling = ruling_new();
+    list_complete_ids(request->list, request->findings->tests);
     g_autoptr(GPtrArray) entries = list_entries(request->list);
     for (guint i = 0; i < entries->len; i++) {
         json_t *entry = entries->pdata[i];

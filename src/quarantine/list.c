@@ -200,3 +200,35 @@ void list_remove(List *list, const char *id)
         if (((const Piece *)list->pieces->pdata[i])->entry == entry)
             g_ptr_array_remove_index(list->pieces, i);
 }
+
+/* Titles, as they are and joined by spaces -> the id that has them, or NULL if several do. */
+static GHashTable *ids_by_titles(TestTable *tests)
+{
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (TestIndex test = 0; test < test_table_size(tests); test++) {
+        char *id = (char *)test_table_id(tests, test);
+        g_autoptr(GString) titles = g_string_new(test_id_name(id));
+        do
+            g_hash_table_insert(ids, g_strdup(titles->str), g_hash_table_contains(ids, titles->str) ? NULL : id);
+        while (g_string_replace(titles, " > ", " ", 0));
+    }
+    return ids;
+}
+
+void list_complete_ids(List *list, TestTable *tests)
+{
+    g_autoptr(GHashTable) ids = NULL;
+    g_autoptr(GPtrArray) entries = list_entries(list);
+    for (guint i = 0; i < entries->len; i++) {
+        json_t *entry = entries->pdata[i];
+        if (strstr(entry_id(entry), "::"))
+            continue;
+        ids = ids ? ids : ids_by_titles(tests);
+        const char *id = g_hash_table_lookup(ids, entry_id(entry));
+        if (!id || list_find(list, id))
+            continue;
+        g_hash_table_remove(list->entry_of, entry_id(entry));
+        g_hash_table_insert(list->entry_of, g_strdup(id), entry);
+        json_object_set_new(entry, "id", json_text(id));
+    }
+}

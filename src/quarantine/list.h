@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/tests.h"
 #include "system/json.h"
 
 #define QUARANTINE_FILE "jostle-quarantine.jsonl"
@@ -24,3 +25,7 @@ json_t *list_find(const List *list, const char *id);
 /* Adds an entry that has only its id. Fails if the list is full. */
 json_t *list_add(List *list, const char *id, GError **error);
 void list_remove(List *list, const char *id);
+
+/* Some result files, such as jest-junit's, give a test only its titles. An entry with such an id
+ * takes the whole id of the one test in `tests` that has those titles. */
+void list_complete_ids(List *list, TestTable *tests);

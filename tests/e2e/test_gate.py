@@ -163,6 +163,13 @@ def test_result_files_of_any_runner(shop):
     assert ids(gate(shop, command=command, exits=0, TOTAL="fp"), "forgiven") == [FLAKE]
 
 
+def test_an_id_without_a_file_stands_for_its_only_test(shop):
+    write_list(shop, {**ENTRY, "id": "test_total"})
+    assert ids(gate(shop, "--reruns", 0, exits=0, TOTAL="f"), "forgiven") == [FLAKE]
+    shop.write("test_twin.py", "def test_total(): pass")
+    assert ids(gate(shop, "--reruns", 0, exits=1, TOTAL="f"), "failed") == [FLAKE]
+
+
 def test_a_bare_exit_code_is_never_forgiven(shop):
     write_list(shop, {**ENTRY, "id": "the whole command", "signatures": ["exit code N"]})
     assert gate(shop, command=["--", "false"], exits=1)["failed"]

@@ -15,6 +15,8 @@ module.exports = function chooser(root = dirname(__dirname)) {
     const full = project ? `${plain} [${project}]` : plain;
     const count = (counts.get(full) ?? 0) + 1;
     counts.set(full, count);
-    return [plain, full].some((id) => listed.has(count > 1 ? `${id} #${count}` : id)) === only;
+    // Some result files give a test only its titles.
+    const ids = [plain, full, name, titles.join(" ").trim()];
+    return ids.some((id) => listed.has(count > 1 ? `${id} #${count}` : id)) === only;
   };
 };
