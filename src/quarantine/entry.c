@@ -100,7 +100,8 @@ static gboolean is_same_place(const json_t *entry, const char *listed, const cha
                               const char *code)
 {
     gsize file = strcspn(listed, ":");
-    if (!*listed)
+    /* A runner that is told to print no traces gives no place. */
+    if (!*listed || !*place)
         return TRUE;
     if (strncmp(listed, place, file) != 0 || strcspn(place, ":") != file)
         return FALSE;

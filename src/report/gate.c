@@ -133,7 +133,8 @@ static void markdown_remark(GString *out, const Remark *remark, G_GNUC_UNUSED co
         markdown_append_diagnosis(out, remark->diagnosis);
         return;
     }
-    markdown_append_text(g_string_append(out, "- Test "), remark->id);
+    markdown_append_text(g_string_append(out, "- <b>"), remark->id);
+    g_string_append(out, "</b>");
     g_autoptr(GPtrArray) lines = details_of(remark);
     for (guint i = 0; i < lines->len; i++)
         markdown_append_text(g_string_append(out, "<br>"), lines->pdata[i]);
