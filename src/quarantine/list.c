@@ -49,7 +49,7 @@ static gboolean read_header(List *list, const json_t *header, GError **error)
 {
     const json_t *most = json_object_get(header, "maxEntries");
     if (json_number_value(json_object_get(header, "version")) != VERSION)
-        return fail_usage(error, "this jostle reads only \"version\": %d; is it out of date?",
+        return fail_usage(error, "\"version\" must be the number %d, unless this jostle is out of date",
                           VERSION);
     if (most && json_integer_value(most) < 1)
         return fail_usage(error, "\"maxEntries\" takes a whole number, at least 1");
