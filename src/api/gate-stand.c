@@ -51,9 +51,7 @@ Stand *stand_open(Suite *suite, int out_fd, GError **error)
     g_autoptr(Stand) stand = g_new(Stand, 1);
     *stand = (Stand){suite, site, out_fd,
                      .timeout_ms = json_number_value(json_object_get(suite->options, "timeout"))};
-    stand->preloads =
-        g_regex_match_simple("PYTHONPATH|NODE_OPTIONS", suite->revealed, G_REGEX_RAW, 0) &&
-        preload_install(site->folder, NULL);
+    stand->preloads = suite->overwrites_environment && preload_install(site->folder, NULL);
     json_object_set_new(suite->options, WATCHING_OPTION, json_true());
     suite->folder = g_strdup(site->folder);
     suite->build = build;

@@ -162,7 +162,8 @@ static void remark_on_hunt(const Gate *gate, const Findings *findings, GStrv wan
     for (guint i = 0; i < ruling->remarks->len; i++) {
         Remark *remark = ruling->remarks->pdata[i];
         /* It has flipped already, whatever the hunt saw. */
-        remark->blocks |= remark->kind == REMARK_FLAKY && g_strv_contains((const char *const *)wanted, remark->id);
+        remark->blocks |= remark->kind == REMARK_FLAKY &&
+                          g_strv_contains((const char *const *)wanted, remark->id);
     }
     guint runs = evidence_run_count(findings->evidence);
     guint count = g_strv_length(wanted);

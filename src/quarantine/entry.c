@@ -50,8 +50,12 @@ gboolean entry_check(json_t *entry, GError **error)
         return fail_usage(error, "\"signatures\" takes a list of texts, as in [\"KeyError: 'x'\"]");
     json_int_t failed = json_integer_value(json_object_get(entry, "failed"));
     json_int_t runs = json_integer_value(json_object_get(entry, "runs"));
-    if (failed < 0 || failed > runs || runs > G_MAXINT || (!failed && json_object_get(entry, "failed") && !json_is_integer(json_object_get(entry, "failed"))))
-        return fail_usage(error, "\"failed\" and \"runs\" take whole numbers, the first between 0 and the second");
+    if (failed < 0 || failed > runs || runs > G_MAXINT ||
+        (!failed && json_object_get(entry, "failed") &&
+         !json_is_integer(json_object_get(entry, "failed"))))
+        return fail_usage(
+            error,
+            "\"failed\" and \"runs\" take whole numbers, the first between 0 and the second");
     return check_texts(entry, error);
 }
 

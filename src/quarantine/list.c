@@ -49,8 +49,8 @@ static gboolean read_header(List *list, const json_t *header, GError **error)
 {
     const json_t *most = json_object_get(header, "maxEntries");
     if (json_number_value(json_object_get(header, "version")) != VERSION)
-        return fail_usage(error, "\"version\" must be the number %d, unless this jostle is out of date",
-                          VERSION);
+        return fail_usage(
+            error, "\"version\" must be the number %d, unless this jostle is out of date", VERSION);
     if (most && json_integer_value(most) < 1)
         return fail_usage(error, "\"maxEntries\" takes a whole number, at least 1");
     list->most_entries = json_integer_value(most);
@@ -209,7 +209,8 @@ static GHashTable *ids_by_titles(TestTable *tests)
         char *id = (char *)test_table_id(tests, test);
         g_autoptr(GString) titles = g_string_new(test_id_name(id));
         do
-            g_hash_table_insert(ids, g_strdup(titles->str), g_hash_table_contains(ids, titles->str) ? NULL : id);
+            g_hash_table_insert(ids, g_strdup(titles->str),
+                                g_hash_table_contains(ids, titles->str) ? NULL : id);
         while (g_string_replace(titles, " > ", " ", 0));
     }
     return ids;
