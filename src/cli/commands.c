@@ -21,18 +21,14 @@
     X(completion)                                                                                  \
     X(manual)
 
-#define DECLARE(name) extern const Command name##_command __attribute__((weak));
+#define DECLARE(name) extern const Command name##_command;
 #define ROW(name) &name##_command,
 COMMANDS(DECLARE)
 
 const Command *const *commands_all(void)
 {
-    static const Command *const rows[] = {COMMANDS(ROW)};
-    static const Command *present[G_N_ELEMENTS(rows) + 1];
-    for (gsize i = 0, n = 0; i < G_N_ELEMENTS(rows); i++)
-        if (rows[i])
-            present[n++] = rows[i];
-    return present;
+    static const Command *const rows[] = {COMMANDS(ROW) NULL};
+    return rows;
 }
 
 const Command *command_find(const char *name)

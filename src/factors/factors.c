@@ -13,18 +13,14 @@
     X(delays)                                                                                      \
     X(repeat)
 
-#define DECLARE(name) extern const Factor name##_factor __attribute__((weak));
+#define DECLARE(name) extern const Factor name##_factor;
 #define ROW(name) &name##_factor,
 FACTORS(DECLARE)
 
 const Factor *const *factors_all(void)
 {
-    static const Factor *const rows[] = {FACTORS(ROW)};
-    static const Factor *present[G_N_ELEMENTS(rows) + 1];
-    for (gsize i = 0, n = 0; i < G_N_ELEMENTS(rows); i++)
-        if (rows[i])
-            present[n++] = rows[i];
-    return present;
+    static const Factor *const rows[] = {FACTORS(ROW) NULL};
+    return rows;
 }
 
 const Factor *factor_find(const char *name)

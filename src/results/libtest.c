@@ -34,7 +34,8 @@ static gint64 count_announced(Span line)
         return span_take_number(&count);
     }
     gint64 count = span_take(&line, "running ") ? span_take_number(&line) : -1;
-    return span_is(line, " tests") || span_is(line, " test") ? count : -1;
+    gboolean counts_tests = span_take(&line, " tests") || span_take(&line, " test");
+    return counts_tests && (span_is(line, "") || span_take(&line, " (shuffle seed")) ? count : -1;
 }
 
 static void read_event(Libtest *libtest, Span line)

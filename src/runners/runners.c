@@ -20,18 +20,14 @@
     X(ava)                                                                                         \
     X(generic)
 
-#define DECLARE(name) extern const Runner name##_runner __attribute__((weak));
+#define DECLARE(name) extern const Runner name##_runner;
 #define ROW(name) &name##_runner,
 RUNNERS(DECLARE)
 
 const Runner *const *runners_all(void)
 {
-    static const Runner *const rows[] = {RUNNERS(ROW)};
-    static const Runner *present[G_N_ELEMENTS(rows) + 1];
-    for (gsize i = 0, n = 0; i < G_N_ELEMENTS(rows); i++)
-        if (rows[i])
-            present[n++] = rows[i];
-    return present;
+    static const Runner *const rows[] = {RUNNERS(ROW) NULL};
+    return rows;
 }
 
 const Runner *runner_find(const char *name)
