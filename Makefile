@@ -18,9 +18,11 @@ demo:
 	@$(MAKE) --no-print-directory all
 	@scripts/demo.sh $(BUILD)/jostle
 
-# DESTDIR, if given, is put before every path.
+# Only bash expands the ~ of PREFIX=~/.local. After sudo, the list that CMake leaves would belong to
+# root and stop the next install.
 install: all
-	@cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
+	@cmake --install $(BUILD) --strip --prefix "$(PREFIX:~/%=$(HOME)/%)"
+	@rm -f $(BUILD)/install_manifest.txt
 
 package:
 	@scripts/setup.sh build package

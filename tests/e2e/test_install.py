@@ -22,9 +22,9 @@ C_FLAGS = "-std=c11 -Wall -Wextra -pedantic -Werror" + " -fsanitize=address,unde
 def prefix(tmp_path_factory):
     """An installed tree that was then moved, as a package's or a tarball's is."""
     top = Project(tmp_path_factory.mktemp("install"))
-    variables = [f"BUILD={BUILD}", f"DESTDIR={top.path}/stage", "PREFIX=/opt/jostle"]
+    variables = [f"BUILD={BUILD}", f"DESTDIR={top.path}/stage", "PREFIX=~/.local", "HOME=/me"]
     top.run("make", "-C", ROOT, "--old-file=all", "install", *variables, exits=0)
-    return (top.path / "stage/opt/jostle").rename(top.path / "moved")
+    return (top.path / "stage/me/.local").rename(top.path / "moved")
 
 
 def build_example(project, prefix, name):
