@@ -12,13 +12,18 @@ as_root() {
 
 need_apt() {
     local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here. If a later step fails, install your system's packages for: $*"
+        return
+    fi
     for package in "$@"; do
         dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
             missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing with apt: ${missing[*]}"
-    as_root apt-get update -qq
+    # One broken third-party source need not stop the install.
+    as_root apt-get update -qq || true
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
