@@ -1,5 +1,6 @@
 """`make install`: the files, the library with its examples, the man page and the completions."""
 
+import contextlib
 import json
 import os
 import pty
@@ -7,6 +8,7 @@ import re
 import select
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -81,36 +83,36 @@ def test_the_hunt_example(project, prefix):
     shop.run("sh", "-c", repro, env=path, exits=1)
 
 
-def command_lines():
+def is_running(name):
     for process in Path("/proc").glob("[0-9]*"):
-        try:
-            yield (process / "cmdline").read_bytes()
-        except OSError:
-            continue
+        with contextlib.suppress(OSError):
+            if (process / "cmdline").read_bytes().startswith(name.encode()):
+                return True
+    return False
 
 
 def test_the_hunt_example_is_cancelled_by_ctrl_c(project, prefix):
     program = build_example(project, prefix, "hunt")
-    # Only the plain run ends by itself.
+    sleeper = str(project.path / "sleeper")
     project.write(
         "test_a.py",
-        """
-        import os, time
+        f"""
+        import os
 
-        def test_a():
-            while os.environ["TZ"] != "UTC":
-                time.sleep(1)
+        def test_hangs_after_the_plain_run():
+            if os.environ["TZ"] != "UTC":
+                os.execvp("sleep", ["{sleeper}", "600"])
         """,
     )
-    marker = str(project.path / "test_a.py")
-    argv = [program, ".", "timezone", PYTEST_7, marker]
+    argv = [program, ".", "timezone", PYTEST_7]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(argv, cwd=project.path, env=project.env, **pipes) as hunt:
-        assert any(line.endswith(" of 4\n") for line in hunt.stderr)
+        while hunt.poll() is None and not is_running(sleeper):
+            time.sleep(0.05)
         hunt.send_signal(signal.SIGINT)
         printed, said = hunt.communicate(timeout=120)
     assert (hunt.returncode, printed) == (0, "incomplete\n"), said
-    assert not [line for line in command_lines() if marker.encode() in line]
+    assert not is_running(sleeper)
 
 
 def test_the_browser_example(project, prefix):
