@@ -40,7 +40,10 @@ static char *own_program(void)
     g_autofree char *self = realpath("/proc/self/exe", NULL);
     g_autofree char *found = g_find_program_in_path("jostle");
     g_autofree char *resolved = found ? realpath(found, NULL) : NULL;
-    return g_strdup(!self || g_strcmp0(self, resolved) == 0 ? "jostle" : self);
+    /* npx puts it on PATH for this one command. */
+    gboolean by_name =
+        g_strcmp0(self, resolved) == 0 && !(found && strstr(found, "/node_modules/.bin/"));
+    return g_strdup(!self || by_name ? "jostle" : self);
 }
 
 gboolean check_operands(const char *command, const Args *args, guint most, GError **error)

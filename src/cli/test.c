@@ -61,6 +61,8 @@ static int test(const Args *args, GError **error)
     if (!delay_flags_settle(args, known, error) || !check_sites(args, error))
         return EXIT_ERROR;
     json_object_set_new(args->values, "factors", json_pack("[s]", "delays"));
+    json_object_set_new(args->values, "runs",
+                        json_integer(args_number(args, "runs", DEFAULT_RUNS)));
     g_auto(Job) job = {0};
     if (!job_begin(&job, "test", args, REPORT_FORMATS, error))
         return EXIT_ERROR;
@@ -78,7 +80,6 @@ static int test(const Args *args, GError **error)
                         g_strdup("Hardcore mode yields between statements that run atomically "
                                  "today, so its schedules may be impossible."));
     Search *search = &job.session->search;
-    search->runs = args_number(args, "runs", DEFAULT_RUNS);
     search->seed_first = TRUE;
     g_autoptr(GString) listed = g_string_new(NULL);
     Seeds seeds = {search->plain, listed};
@@ -90,16 +91,23 @@ static int test(const Args *args, GError **error)
             search->findings->limits,
             g_strdup_printf("Seeds of failing runs:%s. To replay one, add `--runs 1 --seed %u`.",
                             listed->str, seeds.first));
-    if (seeds.count == 0 && !file_exists_in(job.session->suite->folder, DELAYS_REACHED_FILE))
+    const Suite *suite = job.session->suite;
+    gboolean unreached = seeds.count == 0 && !file_exists_in(suite->folder, DELAYS_REACHED_FILE);
+    if (unreached)
         g_ptr_array_add(search->findings->limits,
                         g_strdup("No delay was seen to run, so these runs may prove nothing. If "
                                  "the tests load a build, add the build to the test command."));
-    return job_finish(&job, error);
+    int code = job_finish(&job, error);
+    /* Code in a browser cannot tell us that it ran. */
+    return code == EXIT_CLEAN && unreached && !g_str_equal(suite->runner->name, "playwright")
+               ? EXIT_UNUSABLE
+               : code;
 }
 
 static const Flag flags[] = {
     {"runs", 'r', FLAG_COUNT, "N", "Delayed runs after the control (default: 10)"},
     DELAY_FLAGS,
+    SHARD_FLAG,
     {"max-runs", 0, FLAG_COUNT, "N", "Most trials to confirm one cause (default: 200)"},
     {0},
 };

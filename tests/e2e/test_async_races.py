@@ -140,7 +140,8 @@ def test_delays_that_never_run_are_no_proof(project):
     )
     project.write("unused.py", "async def f(): await f()\n")
     for name, doubted in [("used.py", False), ("unused.py", True)]:
-        done = project.jostle("test", name, "--runs", "1", "--", sys.executable, "used.py", exits=0)
+        done = project.jostle("test", name, "--runs", "1", "--", sys.executable, "used.py")
+        assert done.returncode == (3 if doubted else 0)
         assert ("No delay was seen to run" in done.stdout) == doubted
 
 
