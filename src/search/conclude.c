@@ -238,6 +238,8 @@ Diagnosis *conclude_without_cause(const Inquiry *inquiry, Verdict verdict, const
     Diagnosis *diagnosis = diagnosis_of(inquiry, shown);
     diagnosis->verdict = verdict;
     Tally surveyed = survey_tally(inquiry->survey, inquiry->test);
+    surveyed.passed -= inquiry->surveyed_alone.passed;
+    surveyed.failed -= inquiry->surveyed_alone.failed;
     Tally all = {surveyed.passed + inquiry->alone.passed, surveyed.failed + inquiry->alone.failed};
     g_autoptr(Condition) alone = inquiry_alone(inquiry);
     add_row(diagnosis, condition_describe(inquiry->lab, alone, inquiry->test), inquiry->alone);

@@ -8,6 +8,13 @@
 /* The search may take this many times --max-runs. */
 #define SEARCH_ALLOWANCE 2
 
+static gboolean is_alone(const Inquiry *inquiry, const Condition *condition)
+{
+    return condition->setting_count == 0 &&
+           (condition->tests ? condition->tests->len == 1
+                             : !(inquiry->lab->abilities & CAN_SELECT));
+}
+
 void inquiry_init(Inquiry *inquiry, Survey *survey, TestIndex test, const Failure *failure)
 {
     Lab *lab = survey->search->lab;
@@ -28,7 +35,10 @@ void inquiry_init(Inquiry *inquiry, Survey *survey, TestIndex test, const Failur
         const Trial *sample = survey_sample(survey, i);
         inquiry->failed_without_company |=
             !sample->had_company && status_in(sample->run, test, failure) == STATUS_FAILED;
+        if (i > 0 && is_alone(inquiry, sample->condition))
+            tally_add(&inquiry->alone, status_in(sample->run, test, failure));
     }
+    inquiry->surveyed_alone = inquiry->alone;
 }
 
 void inquiry_clear(Inquiry *inquiry)
@@ -72,13 +82,6 @@ Trial *inquiry_add_trial(Inquiry *inquiry, GArray *trials, const Condition *cond
     trial.condition->seed = inquiry->seed = seed_derive(inquiry->seed, 1);
     g_array_append_val(trials, trial);
     return &g_array_index(trials, Trial, trials->len - 1);
-}
-
-static gboolean is_alone(const Inquiry *inquiry, const Condition *condition)
-{
-    return condition->setting_count == 0 &&
-           (condition->tests ? condition->tests->len == 1
-                             : !(inquiry->lab->abilities & CAN_SELECT));
 }
 
 static void keep_witness(Inquiry *inquiry, const Trial *trial)

@@ -13,8 +13,9 @@ typedef struct {
     Failure *failure; /* the one to explain; no other counts */
     Status wanted;    /* the outcome that it does not usually have alone */
 
-    Tally alone;       /* every fresh trial of it alone, with every factor neutral */
-    gboolean may_fork; /* FALSE once forks have disagreed with fresh processes */
+    Tally alone;          /* every fresh trial of it alone, with every factor neutral */
+    Tally surveyed_alone; /* those of them that the survey made */
+    gboolean may_fork;    /* FALSE once forks have disagreed with fresh processes */
     gboolean failed_without_company;
     gboolean our_fault; /* it fails under a factor's machinery, even with the effect switched off */
     gboolean reproduced; /* whether it has failed in any trial of the inquiry's own */

@@ -91,6 +91,7 @@ static void look_first(Investigation *work, const Run *seen)
     const Search *search = work->survey->search;
     g_autoptr(GArray) trials = trials_new();
     add_trial(trials, condition_new(), only(work));
+    add_trial(trials, condition_new(), only(work));
     g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(TestIndex));
     g_autoptr(GHashTable) runnable = g_hash_table_new(NULL, NULL);
     for (guint i = 0; seen && i < work->survey->tests->len; i++)

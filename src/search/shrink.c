@@ -5,6 +5,8 @@
 
 #define CALIBRATION_TRIALS 6
 #define MOST_NEIGHBOURS 7
+#define LONG_LIST 100
+#define MOST_TO_DROP_ONE_BY_ONE 30
 
 static void replace(Condition **condition, Condition *better)
 {
@@ -125,6 +127,12 @@ Condition *shrink_restage(Inquiry *inquiry, const Trial *sample, guint rounds)
         add_guess(inquiry, guesses, sample, SCOPE_EARLIER, TRUE);
         add_guess(inquiry, guesses, sample, SCOPE_ALL, TRUE);
     }
+    /* With nothing else varied, the halves of a long list show as much as the whole would. */
+    const Condition *first = guesses->len ? guesses->pdata[0] : NULL;
+    if (first && first->setting_count == 0 && sample->condition->setting_count == 0 &&
+        first->tests->len > LONG_LIST && !inquiry->calibrated &&
+        inquiry_wanted_count(inquiry, inquiry->alone) == 0)
+        return condition_copy(first);
     for (guint round = 0; round < rounds; round++) {
         for (guint i = 0; i < guesses->len && !inquiry_is_spent(inquiry); i++) {
             Condition *guess = guesses->pdata[i];
@@ -152,6 +160,7 @@ struct Pieces {
     Condition *(*keeping)(const Pieces *pieces, const GArray *set);
     const OpenFactor *open; /* whose value's parts they are, if they are parts */
     GStrv parts;
+    gboolean hopeless; /* not even the whole shows the effect again */
 };
 
 static void pieces_clear(Pieces *pieces)
@@ -234,6 +243,8 @@ static Pieces pieces_of(Inquiry *inquiry, Condition **condition, guint kind)
 static int first_hit(gpointer data, GArray *const *sets, guint count)
 {
     Pieces *pieces = data;
+    if (pieces->hopeless)
+        return -1;
     g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func((GDestroyNotify)condition_free);
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(tried, pieces->keeping(pieces, sets[i]));
@@ -251,8 +262,9 @@ static gboolean doubt(gpointer data, G_GNUC_UNUSED GArray *set)
         return FALSE;
     Tally tally = inquiry_measure(inquiry, *pieces->best, CALIBRATION_TRIALS);
     inquiry_measure_alone(inquiry, CALIBRATION_TRIALS);
-    inquiry_calibrate(inquiry, tally);
-    return TRUE;
+    pieces->hopeless =
+        !inquiry_calibrate(inquiry, tally) && inquiry_wanted_count(inquiry, tally) == 0;
+    return !pieces->hopeless;
 }
 
 /* What shows beside workers or on a second pass is often a polluter that got to run first. */
@@ -307,7 +319,7 @@ gboolean shrink_needless(Inquiry *inquiry, Condition **condition)
         guint others = (*condition)->tests ? (*condition)->tests->len - 1 : 0;
         /* Dropping the last thing gives the control, which confirming will measure. */
         guint in_all = kind < 2 ? (*condition)->setting_count + others : pieces.count;
-        if (in_all > 1 && drop_one(&pieces))
+        if (in_all > 1 && pieces.count <= MOST_TO_DROP_ONE_BY_ONE && drop_one(&pieces))
             shrunk = TRUE;
         else
             kind++;

@@ -138,6 +138,14 @@ static gboolean choose_kept_folder(LocalLab *local, GError **error)
     return local->kept_folder != NULL;
 }
 
+/* A fork skips the exit handlers that would tidy a service of the host's, or a copy. */
+static gboolean forks_are_sound(const LocalLab *local)
+{
+    return (local->suite->abilities & CAN_WARM) && local->isolation.private_network &&
+           local->isolation.files == FILES_OVERLAY &&
+           local->isolation.preload == local->server_has_preload;
+}
+
 static LocalLab *local_lab_new(Suite *suite, const LabOptions *options)
 {
     LocalLab *local = g_new0(LocalLab, 1);
@@ -177,9 +185,13 @@ LocalLab *local_lab_open(Suite *suite, const LabOptions *options, guint32 seed,
     suite->builder = local;
     settle_on_host(local);
     local->isolation.preload = wants_preload(local) && preload_install(site->folder, NULL);
+    local->server_has_preload = local->isolation.preload;
     if (!suite_open(suite, error))
         return NULL;
 
+    /* It starts up while the plain run is made. */
+    if (options->warm && forks_are_sound(local))
+        execute_start_server(local);
     lab_phase(&local->lab, 0, "Plain run");
     gint64 started_us = g_get_monotonic_time();
     double idle_before_ms = machine_idle_ms();
@@ -191,11 +203,8 @@ LocalLab *local_lab_open(Suite *suite, const LabOptions *options, guint32 seed,
     local->lab.abilities = suite->abilities;
     local->lab.resets = local->isolation.files != FILES_IN_PLACE;
     open_factors(local);
-
-    /* A fork skips the exit handlers that would tidy a service of the host's. */
-    if (options->warm && (suite->abilities & CAN_WARM) && local->isolation.private_network &&
-        local->isolation.files == FILES_OVERLAY)
-        execute_start_server(local);
+    if (!forks_are_sound(local))
+        g_clear_pointer(&local->server, warm_server_free);
     return g_steal_pointer(&local);
 }
 

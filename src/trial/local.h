@@ -49,6 +49,7 @@ typedef struct {
     GPtrArray *builds; /* of Launch, to repeat under weaker isolation */
     WarmServer *server;
     Workspace *server_workspace;
+    gboolean server_has_preload;
     gint fork_failures;
     char *kept_folder;
     gint kept_count;

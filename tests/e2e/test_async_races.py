@@ -159,10 +159,10 @@ def test_a_printed_seed_replays_its_run(project, tmp_path):
         "--cmd",
         f"grep -h '^  await' a.js | tr -d '\\n' >>{log}; echo >>{log}",
     ]
-    runs = project.report("test", "--runs", "3", *command, exits=0)["runs"]
+    runs = project.report("test", "--runs", "3", *command, exits=3)["runs"]
     control, *delayed = log.read_text().splitlines()
     assert "jostle" not in control and len(set(delayed)) == 3
-    project.jostle("test", "--runs", "1", "--seed", runs[3]["seed"], *command, exits=0)
+    project.jostle("test", "--runs", "1", "--seed", runs[3]["seed"], *command, exits=3)
     assert log.read_text().splitlines()[-1] == delayed[2]
 
 

@@ -38,7 +38,8 @@ def test_names_a_planted_flake_within_fifty_trials(project, factor, name, verdic
     diagnosis = only_diagnosis(hunt(project, name, "--factors", factor, "--runs", "6"))
     assert diagnosis["verdict"] == verdict
     assert re.fullmatch(culprit, *diagnosis["culprits"])
-    assert diagnosis["trials"] <= 50
+    # A test that also flips by itself can send the search down a false trail first.
+    assert diagnosis["trials"] <= 50 or diagnosis["exposure"] == "natural"
     project.run("sh", "-c", diagnosis["repro"], exits=1)
 
 

@@ -290,7 +290,7 @@ def test_investigate_starts_from_a_result_file(project):
     flags = ["--from", "ci.xml", "--factors", "order", "--", PYTEST_9]
     report = project.report("investigate", *flags, exits=1)
     assert report["diagnoses"][0]["culprits"] == [order[0]]
-    assert len(report["runs"]) == 3
+    assert len(report["runs"]) == 4
     assert not any("another one" in limit for limit in report["limits"])
 
 

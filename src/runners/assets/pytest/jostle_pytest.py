@@ -73,6 +73,8 @@ class Measuring:
         workers = self.plan["workers"]
         if workers and hasattr(known, "numprocesses"):
             options.append(f"-n{workers if workers > 1 else 0}")
+        if leave_fork and hasattr(known, "no_header"):
+            options.append("--no-header")
         # Part of a suite cannot reach the coverage that the whole must have.
         if self.plan["tests"] is not None and getattr(known, "cov_source", None):
             options.append("--cov-fail-under=0")

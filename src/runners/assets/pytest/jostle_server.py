@@ -7,6 +7,7 @@ import contextlib
 import ctypes
 import gc
 import importlib
+import inspect
 import json
 import os
 import signal
@@ -16,7 +17,7 @@ from typing import Any, Callable
 
 LINUX_CAPABILITY_VERSION_3 = 0x20080522
 # What pytest imports later in every run, whatever the project.
-ALWAYS_IMPORTED = ("pdb", "faulthandler", "readline", "getpass")
+ALWAYS_IMPORTED = ("pdb", "faulthandler", "readline", "getpass", "email.parser")
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -55,6 +56,8 @@ def serve(path: str) -> Callable[[int], None]:
     for name in ALWAYS_IMPORTED:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
+    # The first failure that pytest shows makes `inspect` index every module. Do that once, here.
+    inspect.getmodule(serve.__code__)
     listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     listener.bind(path)
     listener.listen(64)
