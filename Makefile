@@ -35,9 +35,10 @@ test:
 	@$(MAKE) --no-print-directory check
 
 # The tests, without the set-up. ARGS goes to pytest: make check ARGS='-k timezone'
+# Many tests wait, so there is one worker more than there are cores.
 check: all
 	@ninja --quiet -C $(BUILD) -j $(JOBS) unit-tests
-	@JOSTLE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(ARGS)
+	@JOSTLE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $$(($(JOBS) + 1)) $(ARGS)
 
 # FILES narrows both of these: make lint FILES=src/model/run.c
 lint: $(BUILD)/build.ninja
