@@ -39,7 +39,8 @@ JOSTLE_API jostle_finding jostle_report_finding(const jostle_report *report, siz
 /* 0 if a run was cut short or damaged, or the work was stopped. No findings then proves little. */
 JOSTLE_API int jostle_report_is_complete(const jostle_report *report);
 /* `format` is "text", "json", "markdown", "html" or "junit". */
-JOSTLE_API char *jostle_report_format(const jostle_report *report, const char *format, char **error);
+JOSTLE_API char *jostle_report_format(const jostle_report *report, const char *format,
+                                      char **error);
 JOSTLE_API void jostle_report_free(jostle_report *report);
 
 /* Hunting. Like the program, it saves its runs and diagnoses in the project's .jostle folder. */
