@@ -33,12 +33,25 @@ const char *condition_get(const Condition *condition, const char *factor)
     return at < condition->setting_count ? condition->settings[at].value : NULL;
 }
 
+/* Not g_intern_string(): a hunt makes thousands of values, and that leaks a table as it grows. */
+static const char *intern(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *all;
+    g_mutex_lock(&lock);
+    if (!all)
+        all = g_string_chunk_new(4096);
+    const char *kept = g_string_chunk_insert_const(all, text);
+    g_mutex_unlock(&lock);
+    return kept;
+}
+
 void condition_set(Condition *condition, const char *factor, const char *value)
 {
     guint at = position_of(condition, factor);
     if (value) {
         g_assert(at < MAX_SETTINGS);
-        condition->settings[at] = (Setting){g_intern_string(factor), g_intern_string(value)};
+        condition->settings[at] = (Setting){intern(factor), intern(value)};
         condition->setting_count = MAX(condition->setting_count, at + 1);
     } else if (at < condition->setting_count) {
         condition->setting_count--;
